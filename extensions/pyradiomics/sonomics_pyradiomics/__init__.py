@@ -1,0 +1,1 @@
+"""The feature classes of Sonomics, inside PyRadiomics."""

@@ -1,0 +1,86 @@
+"""A scan and the regions outlined on it: the one kind of input inside Sonomics."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import NDArray
+
+from sonomics.cases.image import Box, Image
+
+LengthUnit = Literal["mm", "px"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scan:
+    """One grey 2D image or 3D volume, with what its file says about it."""
+
+    image: Image
+    name: str = "image"
+    """How messages refer to it: the file's name, where it has one."""
+    unit: LengthUnit = "px"
+    """The unit of the grid's spacing: pixels, where nothing gives the scale."""
+    modality: str | None = None
+    """DICOM's code, such as US or CT."""
+    patient_key: str | None = field(default=None, repr=False)
+    """Equal for scans of one DICOM patient. It identifies them, so it never reaches an output."""
+    notes: tuple[str, ...] = ()
+    """What the reader had to interpret, in the user's words."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Region:
+    """One outlined lesion, on its scan's grid."""
+
+    name: str
+    box: Box
+    """The tightest box around the region, in the scan's array."""
+    inside: NDArray[np.bool_]
+    """Which pixels of the box belong to the region. C-contiguous."""
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def from_mask(
+        cls, name: str, mask: NDArray[Any], corner: tuple[int, ...] | None = None
+    ) -> Self | None:
+        """The non-zero pixels of an array whose first pixel is at `corner`; None if it has none."""
+        box = []
+        for axis, offset in enumerate(corner or (0,) * mask.ndim):
+            others = tuple(other for other in range(mask.ndim) if other != axis)
+            used = np.flatnonzero(mask.any(axis=others))
+            if used.size == 0:
+                return None
+            first, stop = int(used[0]), int(used[-1]) + 1
+            mask = mask[(slice(None),) * axis + (slice(first, stop),)]
+            box.append(slice(offset + first, offset + stop))
+        return cls(name, tuple(box), np.ascontiguousarray(mask != 0))
+
+    @property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.inside))
+
+    def within(self, box: Box) -> NDArray[np.bool_]:
+        """The region as a mask over a box that contains it."""
+        mask = np.zeros([side.stop - side.start for side in box], dtype=bool)
+        place = tuple(
+            slice(own.start - outer.start, own.stop - outer.start)
+            for own, outer in zip(self.box, box, strict=True)
+        )
+        mask[place] = self.inside
+        return mask
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Case:
+    """A scan with one or more regions."""
+
+    scan: Scan
+    regions: tuple[Region, ...]
+
+    def to_sitk(self) -> tuple[sitk.Image, dict[str, sitk.Image]]:
+        """The scan, and a 0/1 mask per region name, as SimpleITK volumes on one grid."""
+        grid = self.scan.image.grid
+        whole = tuple(slice(0, length) for length in grid.shape)
+        masks = {each.name: Image(each.within(whole), grid).to_sitk() for each in self.regions}
+        return self.scan.image.to_sitk(), masks

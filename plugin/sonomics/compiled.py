@@ -1,0 +1,22 @@
+"""The one way in which Sonomics compiles a function."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, cache on disk, and release the GIL. 0/0 gives NaN, as in NumPy.
+
+    Callers pass one set of argument types, since each further set is compiled anew.
+    """
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def summing_kernel(function: Function) -> Function:
+    """A `kernel` whose floating-point sums may be reordered, so that they vectorise."""
+    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})
+    return cast(Function, compile_(function))
