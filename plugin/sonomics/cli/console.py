@@ -1,0 +1,13 @@
+"""Messages for the person at the terminal. They go to standard error; data goes to output."""
+
+from rich.console import Console
+
+
+def say(message: str, style: str | None = None) -> None:
+    """Print one message as it is: users' text in it is never read as markup."""
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    console.print(message, style=style, soft_wrap=True)
+
+
+def warn(message: str) -> None:
+    say(message, "yellow")

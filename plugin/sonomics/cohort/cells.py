@@ -1,0 +1,73 @@
+"""What typed cells mean: numbers, missing values, or text that stays as it is."""
+
+import math
+import re
+
+from sonomics.cohort.sheets import Sheet
+from sonomics.errors import CohortError
+
+Cell = str | int | float | None
+
+_MISSING = {"", "-", "–", "—", ".", "?", "#n/a", "n/a", "n.a.", "na", "nan", "none", "null"}
+_MISSING |= {"missing", "not applicable", "not available", "unknown"}
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_INTEGER = re.compile(r"[+-]?[0-9]+")
+_IDENTIFIER = re.compile(r"0[0-9]+|\+[0-9]+|[0-9]{16,}|[0-9]+[eE][0-9]+")
+"""Digits that a number would not give back: 007, 1E5, a telephone or a long record number."""
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_BOUND = re.compile(r"([<>]=?|[≤≥])\s*[0-9][0-9.,]*")
+
+
+def is_missing(cell: str) -> bool:
+    """Whether the cell is blank, or one of the words that people type for a missing value."""
+    return cell.strip().casefold() in _MISSING
+
+
+def to_number(cell: str, *, decimal_comma: bool = False) -> int | float | None:
+    """The number in a cell, or None. 1,234 is one only where the comma is known to be decimal."""
+    cell = cell.strip().replace("−", "-")
+    if decimal_comma or not _THOUSANDS.fullmatch(cell):
+        cell = cell.replace(",", ".")
+    if not _NUMBER.fullmatch(cell) or not math.isfinite(number := float(cell)):
+        return None
+    return int(cell) if _INTEGER.fullmatch(cell) and abs(number) < 2**63 else number
+
+
+def numbers(sheet: Sheet, column: str) -> list[Cell]:
+    """A column that has to hold numbers."""
+    values: list[Cell] = []
+    for index, cell in enumerate(sheet.columns[column]):
+        number = to_number(cell, decimal_comma=sheet.decimal_comma)
+        if number is None and not is_missing(cell):
+            raise _not_a_number(sheet, index, column)
+        values.append(number)
+    return values
+
+
+def texts(sheet: Sheet, column: str) -> list[Cell]:
+    return [cell.strip() or None for cell in sheet.columns[column]]
+
+
+def inferred(sheet: Sheet, column: str) -> list[Cell]:
+    """Numbers if the column holds nothing else, and otherwise its text."""
+    cells = [cell.strip() for cell in sheet.columns[column]]
+    present = {cell for cell in cells if not is_missing(cell)}
+    others = {cell for cell in present if not _is_quantity(cell, sheet.decimal_comma)}
+    # With 0,5 in the same column, 1.234 may be a thousand.
+    both_marks = all(any(mark in cell for cell in present) for mark in ",.")
+    if others == present or both_marks or not all(map(_BOUND.fullmatch, others)):
+        return texts(sheet, column)
+    return numbers(sheet, column)
+
+
+def _is_quantity(cell: str, decimal_comma: bool) -> bool:
+    if _IDENTIFIER.fullmatch(cell) or ("," in cell and not decimal_comma):
+        return False
+    return to_number(cell, decimal_comma=decimal_comma) is not None
+
+
+def _not_a_number(sheet: Sheet, index: int, column: str) -> CohortError:
+    return CohortError(
+        f"{sheet.where(index, column)}: {sheet.columns[column][index].strip()!r} is not a plain "
+        "number. Type one, such as 1234.5, or leave the cell blank."
+    )

@@ -1,0 +1,25 @@
+"""The columns that Sonomics itself puts in a feature table."""
+
+from os import PathLike
+from pathlib import Path
+
+from sonomics.cohort.sheets import read_sheet
+from sonomics.features import parse_column
+
+LEADING = ("id", "patient", "image", "mask", "region")
+"""Before the user's own columns."""
+DIAGNOSTICS = ("status", "cause", "unit", "notes", "image_digest", "mask_digest")
+"""Between the user's own columns and the features."""
+RESERVED = LEADING + DIAGNOSTICS
+
+OK, FAILED = "ok", "failed"
+
+
+def is_feature_table(path: str | PathLike[str]) -> bool:
+    """Whether the path holds features already, as opposed to a cohort to extract them from."""
+    path = Path(path)
+    if path.is_dir():
+        return False
+    if path.suffix.lower() in (".json", ".parquet"):
+        return True
+    return any(map(parse_column, read_sheet(path).columns))

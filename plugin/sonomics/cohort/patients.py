@@ -1,0 +1,95 @@
+"""Which patient each row belongs to. Never a guess, since a wrong one leaks into validation."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from sonomics.cohort.cells import Cell
+from sonomics.cohort.sheets import find_column
+from sonomics.cohort.writers import Columns
+from sonomics.errors import CohortError, suggest
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PLACEHOLDER = "{patient}"
+_CHOICES = (
+    "a column, 'folder', a file-name pattern such as '{patient}_*', "
+    "or 'image' if each image is of another patient"
+)
+
+
+def patients_of(table: "pd.DataFrame", patient_from: str | None = None) -> "pd.Series[str]":
+    """The patient of each row of a table, as text."""
+    import pandas as pd
+
+    columns = {
+        str(name): column.astype(object).where(column.notna(), None).tolist()
+        for name, column in table.items()
+        if column.dtype.kind != "f" or find_column(str(name), [patient_from or "patient"])
+    }
+    if patient_from is None and find_column("patient", columns) is None:
+        raise CohortError(
+            "Nothing names the patients, and images of one patient must stay in one fold. "
+            f"Say where they come from with --patient-from: {_CHOICES}."
+        )
+    patients = name_patients(columns, patient_from or "patient")
+    ids = columns.get("id") or range(1, len(table) + 1)
+    if unnamed := [str(id_) for id_, name in zip(ids, patients, strict=True) if name is None]:
+        raise CohortError(
+            f"{len(unnamed)} of {len(table)} rows name no patient ({', '.join(unnamed[:5])}). "
+            f"Fill them in, or use --patient-from: {_CHOICES}."
+        )
+    # 'P1' and 'p1' are one person typed twice; apart, they could land in different folds.
+    spelling: dict[str, str] = {}
+    names = [spelling.setdefault(str(name).casefold(), str(name)) for name in patients]
+    return pd.Series(names, index=table.index, name="patient", dtype=str)
+
+
+def name_patients(columns: Columns, source: str) -> list[str | None]:
+    """Each row's patient according to `--patient-from`; None where its cell is blank."""
+    if source != "image" and (column := find_column(source, columns)):
+        return [_text(cell) for cell in columns[column]]
+    if source not in ("image", "folder") and _PLACEHOLDER not in source:
+        raise CohortError(
+            f"--patient-from takes {_CHOICES}. There is no column {source!r}. "
+            + suggest(source, columns)
+        )
+    if "image" not in columns:
+        if source == "image" and columns:
+            return [str(row + 1) for row in range(len(next(iter(columns.values()))))]
+        raise CohortError(f"--patient-from {source} needs the table's 'image' column.")
+    images = [_text(cell) for cell in columns["image"]]
+    if source == "image":
+        return images
+    paths = [PurePosixPath((image or "").replace("\\", "/")) for image in images]
+    if source == "folder":
+        return _by_folder(paths)
+    return _by_pattern(paths, source)
+
+
+def _text(cell: Cell) -> str | None:
+    return None if cell is None else str(cell).strip() or None
+
+
+def _by_folder(paths: Sequence[PurePosixPath]) -> list[str | None]:
+    if loose := [path for path in paths if not path.parent.name]:
+        raise CohortError(f"--patient-from folder: {loose[0]} is not in a patient's folder.")
+    # The name alone, so that benign/p1 and malignant/p1 are one patient.
+    return [path.parent.name for path in paths]
+
+
+def _by_pattern(paths: Sequence[PurePosixPath], pattern: str) -> list[str | None]:
+    if pattern.count(_PLACEHOLDER) > 1:
+        raise CohortError(f"--patient-from {pattern!r} may hold {_PLACEHOLDER} only once.")
+    wildcards = {_PLACEHOLDER: "([^/]+?)", "*": "[^/]*?", "?": "[^/]"}
+    parts = re.split(r"(\{patient\}|\*|\?)", pattern.replace("\\", "/"))
+    body = "".join(wildcards.get(part, re.escape(part)) for part in parts)
+    expression = re.compile(rf"(?:^|/){body}(?:\.[a-z]+(?:\.gz)?)?$", re.IGNORECASE)
+    patients: list[str | None] = []
+    for path in paths:
+        if not (match := expression.search(str(path))):
+            raise CohortError(f"--patient-from {pattern!r} does not match {path}.")
+        patients.append(match[1])
+    return patients

@@ -1,0 +1,177 @@
+"""Spreadsheets as people save them, read into text cells. The one reader of CSV and Excel."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from sonomics.errors import CohortError
+
+_DELIMITERS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ZIP_MAGIC, _OLD_EXCEL_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_TOP_ROWS = 30  # enough to get past a title and see the shape of the table
+
+Row = tuple[int, list[str]]
+"""A row's number, as a spreadsheet program shows it, and its cells."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """Named columns of text. Blank rows, blank columns and a title above the header are gone."""
+
+    name: str
+    columns: dict[str, list[str]]
+    row_numbers: list[int]
+    decimal_comma: bool = False
+    """The file is of a dialect in which 0,1 is a number."""
+
+    def find(self, name: str) -> str | None:
+        return find_column(name, self.columns)
+
+    def where(self, index: int, column: str) -> str:
+        return f"{self.name}, row {self.row_numbers[index]}, column {column!r}"
+
+
+def find_column(name: str, columns: Iterable[str]) -> str | None:
+    """The column of that name, whatever its case and spaces."""
+    matches = [column for column in columns if fold(column) == fold(name)]
+    return name if name in matches else next(iter(matches), None)
+
+
+def fold(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def read_sheet(path: Path) -> Sheet:
+    """The table in a CSV, TSV or Excel file. The content decides which it is."""
+    data = read_bytes(path)
+    if data.startswith(_OLD_EXCEL_MAGIC):
+        raise CohortError(f"{path} is an .xls or locked workbook. Save it as plain .xlsx or CSV.")
+    if data.startswith(_ZIP_MAGIC):
+        with open_workbook(path) as workbook:
+            visible = (each for each in workbook.worksheets if each.sheet_state == "visible")
+            rows = next(filter(None, (_filled(excel_rows(each)) for each in visible)), [])
+        return _tabulate(path.name, rows, decimal_comma=False)
+    rows, delimiter = _text_rows(path, data)
+    return _tabulate(path.name, rows, decimal_comma=delimiter != ",")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise CohortError(f"{path} does not exist.") from None
+    except OSError as error:
+        raise CohortError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+@contextmanager
+def open_workbook(path: Path) -> Iterator[Any]:
+    import warnings
+
+    import openpyxl
+
+    try:
+        with warnings.catch_warnings(), path.open("rb") as file:
+            # openpyxl warns of styles and extensions that it skips; only values matter here.
+            warnings.filterwarnings("ignore", module="openpyxl")
+            yield openpyxl.load_workbook(file, read_only=True, data_only=True)
+    except (BadZipFile, KeyError, OSError, ParseError, ValueError) as error:
+        raise CohortError(f"{path} is not a whole Excel workbook. Save it as .xlsx.") from error
+
+
+def excel_rows(worksheet: Any) -> Iterator[list[str]]:
+    from openpyxl.utils.escape import unescape
+
+    worksheet.reset_dimensions()  # some programs state a wrong size, which would cut the table
+    for row in worksheet.iter_rows():
+        yield [unescape(cell.value) if cell.data_type == "s" else _shown(cell) for cell in row]
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if type(value) is int and re.fullmatch("00+", cell.number_format):
+        return str(value).zfill(len(cell.number_format))  # an id that Excel shows as 007
+    return str(value)
+
+
+def _text_rows(path: Path, data: bytes) -> tuple[list[Row], str]:
+    from charset_normalizer import from_bytes
+
+    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise CohortError(f"{path} is not a table. Save it as CSV UTF-8 or as .xlsx.")
+    if stated := re.match(r'"?sep=(.)"?[^\r\n]*(\r\n?|\n)', text, re.IGNORECASE):
+        text, delimiter = "\n" + text[stated.end() :], stated[1]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda each: _regularity(text, each))
+    return _filled(_split(path, text, delimiter)), delimiter
+
+
+def _regularity(text: str, delimiter: str) -> tuple[int, int]:
+    """How many of the top rows this delimiter splits alike, and into how many cells."""
+    lines = islice(io.StringIO(text, newline=None), _TOP_ROWS)
+    widths = Counter(re.sub(r'"[^"]*"', "", line).count(delimiter) for line in lines)
+    return max(((rows, width) for width, rows in widths.items() if width), default=(0, 0))
+
+
+def _split(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
+    # Space after a closing quote is harmless, but a strict reader would stop at it.
+    edge = re.escape(delimiter)
+    text = re.sub(rf'((?:^|{edge}) *"(?:[^"]|"")*") *', r"\1", text, flags=re.MULTILINE)
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 0
+    try:
+        for row in reader:
+            line = reader.line_num
+            yield row
+    except csv.Error as error:
+        raise CohortError(
+            f"{path.name}, line {line + 1}: a quotation mark is not closed or is misplaced."
+        ) from error
+
+
+def _filled(rows: Iterable[list[str]]) -> list[Row]:
+    return [(number, row) for number, row in enumerate(rows, 1) if any(map(str.strip, row))]
+
+
+def _tabulate(name: str, rows: list[Row], *, decimal_comma: bool) -> Sheet:
+    if not rows:
+        raise CohortError(f"{name} is empty.")
+    # A title has one cell, or far fewer than the rows below it; the header is the first full row.
+    counts = [sum(bool(cell.strip()) for cell in row) for _, row in rows[:_TOP_ROWS]]
+    start = next(
+        at for at, count in enumerate(counts) if count == max(counts) or 2 * count > max(counts)
+    )
+    header = [cell.strip() for cell in rows[start][1]]
+    body = [(number, row) for number, row in rows[start + 1 :] if row != rows[start][1]]
+
+    for number, row in body:
+        if any(map(str.strip, row[len(header) :])):
+            raise CohortError(
+                f"{name}, row {number} has {len(row)} cells but the header has {len(header)}. "
+                "Name every column, and quote cells that hold the separator."
+            )
+    columns: dict[str, list[str]] = {}
+    for at, title in enumerate(header):
+        cells = [row[at] if at < len(row) else "" for _, row in body]
+        if title in columns:
+            raise CohortError(f"{name} has two columns named {title!r}. Rename one.")
+        if title or any(map(str.strip, cells)):
+            columns[title or f"column_{at + 1}"] = cells
+    return Sheet(name, columns, [number for number, _ in body], decimal_comma)
