@@ -1,12 +1,12 @@
 """Whole simulated cohorts on disk, each with a manifest."""
 
 import os
-from importlib.resources import files as package_files
+from importlib import resources
 from pathlib import Path
 
 import numpy as np
 
-from sonomics.errors import SettingsError
+from sonomics.errors import CohortError, SettingsError
 from sonomics.simulation import files
 from sonomics.simulation.ct import simulate_ct
 from sonomics.simulation.neck import View
@@ -21,7 +21,7 @@ _DICOM_EVERY = 9
 
 def write_sample_cases(folder: str | os.PathLike[str], *, seed: int = 0) -> Path:
     """Write 60 ultrasound scans of 48 patients, and one small CT. Returns the manifest."""
-    root = _make_folders(folder, "images", "masks", "ct")
+    root = _prepare(folder, "sample_cases.md", ("images", "masks", "ct"))
     rng = np.random.default_rng(seed)
     kinds = [kind for kind, count in _PATIENTS.items() for _ in range(count)]
     rows = []
@@ -55,8 +55,6 @@ def write_sample_cases(folder: str | os.PathLike[str], *, seed: int = 0) -> Path
     ct = simulate_ct(nodule=True, slices=10, size=160, seed=seed)
     files.write_nrrd(root / "ct/neck.nrrd", ct.hounsfield, ct.spacing_mm)
     files.write_nrrd(root / "ct/neck_mask.nrrd", ct.nodule, ct.spacing_mm)
-    readme = package_files(__package__).joinpath("sample_cases.md")
-    (root / "README.md").write_bytes(readme.read_bytes())
     return files.write_manifest(root / "cohort.csv", rows)
 
 
@@ -67,7 +65,7 @@ def write_ct_cohort(folder: str | os.PathLike[str], *, patients: int = 40, seed:
     """
     if patients < 1:
         raise SettingsError(f"A cohort needs at least 1 patient, not {patients}.")
-    root = _make_folders(folder, "images", "masks")
+    root = _prepare(folder, "ct_cohort.md", ("images", "masks"))
     rng = np.random.default_rng(seed)
     rows = []
     for number, has_nodule in enumerate(rng.permutation(patients) % 2 == 0, start=1):
@@ -111,8 +109,16 @@ def _next_seed(rng: np.random.Generator) -> int:
     return int(rng.integers(2**63))
 
 
-def _make_folders(folder: str | os.PathLike[str], *subfolders: str) -> Path:
+def _prepare(folder: str | os.PathLike[str], page: str, subfolders: tuple[str, ...]) -> Path:
+    """Lay out the folder. Its README's title marks it as one that may be written again."""
     root = Path(folder)
+    readme = root / "README.md"
+    text = resources.files(__package__).joinpath(page).read_bytes()
+    ours = readme.is_file() and readme.read_bytes().splitlines()[:1] == text.splitlines()[:1]
+    if not ours and any(root.glob("*")):
+        raise CohortError(f"{root} holds other files. Choose a new folder for the simulated scans.")
+    root.mkdir(parents=True, exist_ok=True)
+    readme.write_bytes(text)
     for name in subfolders:
-        (root / name).mkdir(parents=True, exist_ok=True)
+        (root / name).mkdir(exist_ok=True)
     return root
