@@ -7,7 +7,8 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
 
-from sonomics.cases.image import Box, Image
+from sonomics.cases.image import Box, Image, tight_box
+from sonomics.cases.raster import Raster
 
 LengthUnit = Literal["mm", "px"]
 
@@ -27,6 +28,8 @@ class Scan:
     """Equal for scans of one DICOM patient. It identifies them, so it never reaches an output."""
     notes: tuple[str, ...] = ()
     """What the reader had to interpret, in the user's words."""
+    raster: Raster | None = field(default=None, repr=False)
+    """The pixels as decoded, with their colours and the geometry that masks refer to."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,20 +48,28 @@ class Region:
         cls, name: str, mask: NDArray[Any], corner: tuple[int, ...] | None = None
     ) -> Self | None:
         """The non-zero pixels of an array whose first pixel is at `corner`; None if it has none."""
-        box = []
-        for axis, offset in enumerate(corner or (0,) * mask.ndim):
-            others = tuple(other for other in range(mask.ndim) if other != axis)
-            used = np.flatnonzero(mask.any(axis=others))
-            if used.size == 0:
-                return None
-            first, stop = int(used[0]), int(used[-1]) + 1
-            mask = mask[(slice(None),) * axis + (slice(first, stop),)]
-            box.append(slice(offset + first, offset + stop))
-        return cls(name, tuple(box), np.ascontiguousarray(mask != 0))
+        box = tight_box(mask)
+        if box is None:
+            return None
+        inside = mask[box].astype(bool, order="C")
+        if corner:
+            box = tuple(
+                slice(side.start + offset, side.stop + offset)
+                for side, offset in zip(box, corner, strict=True)
+            )
+        return cls(name, box, inside)
 
     @property
     def size(self) -> int:
         return int(np.count_nonzero(self.inside))
+
+    def count_parts(self) -> int:
+        """The number of separate pieces. Pixels that share a corner are joined."""
+        labeller = sitk.ConnectedComponentImageFilter()
+        labeller.FullyConnectedOn()
+        labeller.SetNumberOfWorkUnits(1)
+        labeller.Execute(sitk.GetImageFromArray(self.inside.view(np.uint8), isVector=False))
+        return int(labeller.GetObjectCount())
 
     def within(self, box: Box) -> NDArray[np.bool_]:
         """The region as a mask over a box that contains it."""
@@ -81,6 +92,5 @@ class Case:
     def to_sitk(self) -> tuple[sitk.Image, dict[str, sitk.Image]]:
         """The scan, and a 0/1 mask per region name, as SimpleITK volumes on one grid."""
         grid = self.scan.image.grid
-        whole = tuple(slice(0, length) for length in grid.shape)
-        masks = {each.name: Image(each.within(whole), grid).to_sitk() for each in self.regions}
+        masks = {each.name: Image(each.within(grid.whole), grid).to_sitk() for each in self.regions}
         return self.scan.image.to_sitk(), masks

@@ -5,6 +5,7 @@ and SimpleITK's own images are in x, y, z order.
 """
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,30 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 Box = tuple[slice, ...]
+
+
+@cache
+def _identity(ndim: int) -> tuple[float, ...]:
+    return tuple(float(row == column) for row in range(ndim) for column in range(ndim))
+
+
+def corner_of(box: Box) -> tuple[int, ...]:
+    return tuple(side.start for side in box)
+
+
+def tight_box(array: NDArray[Any]) -> Box | None:
+    """The smallest box around the non-zero values, for one pass over the whole array."""
+    merge: Any = np.bitwise_or if array.dtype.kind in "ui" else np.logical_or
+    box = []
+    while True:
+        profile = merge.reduce(array, tuple(range(1, array.ndim))) if array.ndim > 1 else array
+        (used,) = profile.nonzero()
+        if used.size == 0:
+            return None
+        box.append(slice(used.item(0), used.item(-1) + 1))
+        if array.ndim == 1:
+            return tuple(box)
+        array = merge.reduce(array[box[-1]], 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +54,21 @@ class Grid:
     def plain(cls, shape: tuple[int, ...], spacing: tuple[float, ...] | None = None) -> Self:
         """A grid at the origin, along the physical axes."""
         ndim = len(shape)
-        identity = tuple(float(row == column) for row in range(ndim) for column in range(ndim))
-        return cls(shape, spacing or (1.0,) * ndim, (0.0,) * ndim, identity)
+        return cls(shape, spacing or (1.0,) * ndim, (0.0,) * ndim, _identity(ndim))
+
+    @classmethod
+    def of(cls, image: sitk.Image) -> Self:
+        return cls(
+            image.GetSize()[::-1], image.GetSpacing()[::-1], image.GetOrigin(), image.GetDirection()
+        )
 
     @property
     def ndim(self) -> int:
         return len(self.shape)
+
+    @property
+    def whole(self) -> Box:
+        return tuple(slice(0, length) for length in self.shape)
 
     def point(self, index: tuple[float, ...]) -> tuple[float, ...]:
         """The physical point of a continuous array index."""
@@ -47,7 +81,7 @@ class Grid:
 
     def crop(self, box: Box) -> "Grid":
         shape = tuple(side.stop - side.start for side in box)
-        origin = self.point(tuple(side.start for side in box))
+        origin = self.point(corner_of(box))
         return Grid(shape, self.spacing, origin, self.direction)
 
 
@@ -63,10 +97,7 @@ class Image:
     @classmethod
     def from_sitk(cls, image: sitk.Image) -> Self:
         """A view of a scalar SimpleITK image, without a copy."""
-        grid = Grid(
-            image.GetSize()[::-1], image.GetSpacing()[::-1], image.GetOrigin(), image.GetDirection()
-        )
-        return cls(sitk.GetArrayViewFromImage(image), grid, image)
+        return cls(sitk.GetArrayViewFromImage(image), Grid.of(image), image)
 
     def to_sitk(self) -> sitk.Image:
         pixels = self.pixels.view(np.uint8) if self.pixels.dtype == bool else self.pixels

@@ -1,0 +1,118 @@
+"""NumPy arrays and SimpleITK images, which are viewed and not copied."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import NDArray
+
+from sonomics.cases.image import Grid
+from sonomics.cases.raster import Raster, long_sides
+from sonomics.errors import InputError
+
+_MODALITY, _PATIENT_ID, _FRAME_COUNT = "0008|0060", "0010|0020", "0028|0008"
+
+# SimpleITK turns a picture's dots per inch into a spacing, which then travels on into NRRD.
+_PRINT_SPACINGS = {round(25.4 / dpi, 6) for dpi in (72, 96, 120, 144, 150, 300, 600)}
+
+# Below this, an array that ends in 3 or 4 is more likely a tiny volume than a colour picture.
+_SMALLEST_PICTURE = 8
+
+
+def from_array(
+    pixels: NDArray[Any], name: str, frame: int | None = None, *, may_be_colour: bool = True
+) -> Raster:
+    if pixels.dtype.kind not in "buif":
+        raise InputError(f"{name} holds {pixels.dtype} values, not real numbers.")
+    if not pixels.dtype.isnative:
+        pixels = pixels.astype(pixels.dtype.newbyteorder("="))
+    shape = pixels.shape
+    if may_be_colour and _is_colour(pixels, name):
+        shape = shape[:-1]
+    _check_dimensions(name, shape)
+    raster = Raster(name, np.asarray(pixels), Grid.plain(shape))
+    return raster if frame is None else raster.take_frame(frame)
+
+
+def from_sitk(
+    image: sitk.Image, name: str, frame: int | None = None, *, is_loop: bool = False
+) -> Raster:
+    """The image with the scale and position that can be believed."""
+    raster = as_stored(image, name)
+    if raster.has_colour:
+        count = raster.pixels.shape[-1]
+        if image.HasMetaDataKey("Segment0_ID"):
+            raise InputError(
+                f"{name} is a segmentation of {count} layers, which is not read. "
+                "Export each segment as a label map."
+            )
+        if is_loop or count not in (3, 4):
+            raise InputError(
+                f"{name} has {count} values per pixel, as a sequence or vector image has, "
+                "and is not read. Save the frame or channel to be measured."
+            )
+    if raster.calibrated and _has_print_spacing(raster.grid):
+        notes = ("the spacing is a print resolution, so the scale is unknown",)
+        grid = Grid.plain(raster.grid.shape)
+        raster = replace(raster, grid=grid, calibrated=False, notes=notes)
+    is_loop = is_loop or (raster.modality == "US" and image.HasMetaDataKey(_FRAME_COUNT))
+    return raster.take_frame(frame) if is_loop or frame is not None else raster
+
+
+def as_stored(image: sitk.Image, name: str) -> Raster:
+    """The image exactly as SimpleITK holds it."""
+    grid = Grid.of(image)
+    _check_dimensions(name, grid.shape)
+    pixels = sitk.GetArrayViewFromImage(image)
+    if pixels.dtype.kind == "c":
+        raise InputError(f"{name} holds complex values. Save their magnitude.")
+    raster = Raster(name, pixels, grid, owner=image)
+    if not _is_placeholder(grid):
+        raster.space = grid
+        # A volume that lies somewhere may well have 1 mm voxels; a cropped picture has none.
+        raster.calibrated = len(long_sides(grid.shape)) == 3 or not _has_unit_spacing(grid)
+    if image.HasMetaDataKey(_MODALITY):
+        raster.modality = image.GetMetaData(_MODALITY).strip() or None
+        if image.HasMetaDataKey(_PATIENT_ID):
+            raster.patient_key = image.GetMetaData(_PATIENT_ID).strip() or None
+    return raster
+
+
+def _is_colour(pixels: NDArray[Any], name: str) -> bool:
+    shape = pixels.shape
+    if len(shape) < 3 or shape[-1] not in (3, 4) or min(shape[-3:-1]) < _SMALLEST_PICTURE:
+        return False
+    is_fraction = pixels.dtype.kind == "f" and pixels.min() >= 0 and pixels.max() <= 1
+    if pixels.dtype == np.uint8 or is_fraction or (pixels[..., :3] == pixels[..., :1]).all():
+        return True
+    raise InputError(
+        f"{name} is a {pixels.dtype} array of shape {shape}, which may be colour or "
+        f"{shape[-1]} slices. Pass colour as uint8, and a volume as (slices, rows, columns)."
+    )
+
+
+def _check_dimensions(name: str, shape: tuple[int, ...]) -> None:
+    if len(shape) not in (2, 3) or 0 in shape:
+        raise InputError(
+            f"{name} has the shape {shape}, but only 2D images and 3D volumes are read. "
+            "From a time series, save the one to be measured."
+        )
+
+
+def _has_unit_spacing(grid: Grid) -> bool:
+    return all(step == 1 or size == 1 for step, size in zip(grid.spacing, grid.shape, strict=True))
+
+
+def _is_placeholder(grid: Grid) -> bool:
+    """Whether the geometry is only what a writer puts down when it knows none."""
+    if any(grid.origin) or not _has_unit_spacing(grid):
+        return False
+    # Signs do not count: an identity matrix in NIfTI's axes has two of them reversed in ITK's.
+    return all(abs(cosine) == 1 for cosine in grid.direction[:: grid.ndim + 1])
+
+
+def _has_print_spacing(grid: Grid) -> bool:
+    rows, columns = grid.spacing[-2:]
+    is_picture = (grid.ndim == 2 or grid.shape[0] == 1) and not any(grid.origin)
+    return is_picture and rows == columns and round(rows, 6) in _PRINT_SPACINGS
