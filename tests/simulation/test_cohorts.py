@@ -67,6 +67,7 @@ def test_every_scan_is_read_in_millimetres(folder, cohort):
         assert (spacing is None) == row.image.endswith(".dcm")
         case = read_case(folder / row.image, folder / row.mask, spacing=spacing)
         assert len(case.regions) == 1
+        assert case.scan.unit == "mm"
         assert case.scan.image.grid.spacing == pytest.approx((0.15, 0.15), abs=0.011)
 
 
