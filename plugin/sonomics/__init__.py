@@ -6,22 +6,45 @@ from typing import TYPE_CHECKING, Any
 from sonomics.errors import CohortError, InputError, SettingsError, SonomicsError, StudyError
 
 if TYPE_CHECKING:
+    from sonomics.api.catalogue import list_features
+    from sonomics.api.demo import demo
+    from sonomics.api.extract import extract, extract_cohort
     from sonomics.extraction import Extractor
+    from sonomics.features import Family, Feature
+    from sonomics.settings import Settings, load_settings
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that `sonomics --help` imports no numerical library.
 _HOMES = {
     "Extractor": "extraction",
+    "extract": "api.extract",
+    "extract_cohort": "api.extract",
+    "Family": "features",
+    "Feature": "features",
+    "Settings": "settings",
+    "demo": "api.demo",
+    "extract": "api.extract",
+    "extract_cohort": "api.extract",
+    "list_features": "api.catalogue",
+    "load_settings": "settings",
 }
 
 __all__ = [
     "CohortError",
     "Extractor",
+    "Family",
+    "Feature",
     "InputError",
+    "Settings",
     "SettingsError",
     "SonomicsError",
     "StudyError",
+    "demo",
+    "extract",
+    "extract_cohort",
+    "list_features",
+    "load_settings",
 ]
 
 

@@ -40,4 +40,5 @@ class CohortOptions:
 
     @property
     def spacing_column(self) -> str | None:
-        return None if self.spacing is None or self.spacing_mm is not None else str(self.spacing)
+        """The column to take pixel sizes from, unless one size is given for all."""
+        return str(self.spacing or "spacing") if self.spacing_mm is None else None

@@ -1,11 +1,12 @@
 """Which patient each row belongs to. Never a guess, since a wrong one leaks into validation."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from sonomics.cohort.cells import Cell
+from sonomics.cohort.layout import groups_of
 from sonomics.cohort.sheets import find_column
 from sonomics.cohort.writers import Columns
 from sonomics.errors import CohortError, suggest
@@ -63,33 +64,31 @@ def name_patients(columns: Columns, source: str) -> list[str | None]:
     images = [_text(cell) for cell in columns["image"]]
     if source == "image":
         return images
-    paths = [PurePosixPath((image or "").replace("\\", "/")) for image in images]
-    if source == "folder":
-        return _by_folder(paths)
-    return _by_pattern(paths, source)
+    name_of = _folder_name if source == "folder" else _pattern_matcher(source)
+    return [image and name_of(PurePosixPath(image.replace("\\", "/"))) for image in images]
 
 
 def _text(cell: Cell) -> str | None:
     return None if cell is None else str(cell).strip() or None
 
 
-def _by_folder(paths: Sequence[PurePosixPath]) -> list[str | None]:
-    if loose := [path for path in paths if not path.parent.name]:
-        raise CohortError(f"--patient-from folder: {loose[0]} is not in a patient's folder.")
-    # The name alone, so that benign/p1 and malignant/p1 are one patient.
-    return [path.parent.name for path in paths]
+def _folder_name(path: PurePosixPath) -> str:
+    if not (folders := groups_of(path)):
+        raise CohortError(f"--patient-from folder: {path} is not in a patient's folder.")
+    return folders[-1]  # the name alone, so that benign/p1 and malignant/p1 are one patient
 
 
-def _by_pattern(paths: Sequence[PurePosixPath], pattern: str) -> list[str | None]:
+def _pattern_matcher(pattern: str) -> Callable[[PurePosixPath], str]:
     if pattern.count(_PLACEHOLDER) > 1:
         raise CohortError(f"--patient-from {pattern!r} may hold {_PLACEHOLDER} only once.")
     wildcards = {_PLACEHOLDER: "([^/]+?)", "*": "[^/]*?", "?": "[^/]"}
     parts = re.split(r"(\{patient\}|\*|\?)", pattern.replace("\\", "/"))
     body = "".join(wildcards.get(part, re.escape(part)) for part in parts)
     expression = re.compile(rf"(?:^|/){body}(?:\.[a-z]+(?:\.gz)?)?$", re.IGNORECASE)
-    patients: list[str | None] = []
-    for path in paths:
+
+    def name_of(path: PurePosixPath) -> str:
         if not (match := expression.search(str(path))):
             raise CohortError(f"--patient-from {pattern!r} does not match {path}.")
-        patients.append(match[1])
-    return patients
+        return match[1]
+
+    return name_of

@@ -38,6 +38,13 @@ class Sheet:
     def find(self, name: str) -> str | None:
         return find_column(name, self.columns)
 
+    def find_only(self, name: str) -> str | None:
+        """Like `find`, where two spellings of the name would be ambiguous."""
+        matches = [column for column in self.columns if fold(column) == fold(name)]
+        if matches[1:]:
+            raise CohortError(f"{self.name} has two columns named {matches[1]!r}. Rename one.")
+        return next(iter(matches), None)
+
     def where(self, index: int, column: str) -> str:
         return f"{self.name}, row {self.row_numbers[index]}, column {column!r}"
 
@@ -118,21 +125,22 @@ def _text_rows(path: Path, data: bytes) -> tuple[list[Row], str]:
     if stated := re.match(r'"?sep=(.)"?[^\r\n]*(\r\n?|\n)', text, re.IGNORECASE):
         text, delimiter = "\n" + text[stated.end() :], stated[1]
     else:
-        delimiter = max(_DELIMITERS, key=lambda each: _regularity(text, each))
+        unquoted = re.sub(r'(?<!\w)"[^"]*"', "", text)
+        delimiter = max(_DELIMITERS, key=lambda each: _regularity(unquoted, each))
     return _filled(_split(path, text, delimiter)), delimiter
 
 
-def _regularity(text: str, delimiter: str) -> tuple[int, int]:
+def _regularity(unquoted: str, delimiter: str) -> tuple[int, int]:
     """How many of the top rows this delimiter splits alike, and into how many cells."""
-    lines = islice(io.StringIO(text, newline=None), _TOP_ROWS)
-    widths = Counter(re.sub(r'"[^"]*"', "", line).count(delimiter) for line in lines)
+    lines = islice(io.StringIO(unquoted, newline=None), _TOP_ROWS)
+    widths = Counter(line.count(delimiter) for line in lines)
     return max(((rows, width) for width, rows in widths.items() if width), default=(0, 0))
 
 
 def _split(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
     # Space after a closing quote is harmless, but a strict reader would stop at it.
     edge = re.escape(delimiter)
-    text = re.sub(rf'((?:^|{edge}) *"(?:[^"]|"")*") *', r"\1", text, flags=re.MULTILINE)
+    text = re.sub(rf'((?:^|{edge}) *+"(?:[^"]++|"")*+") *', r"\1", text, flags=re.MULTILINE)
     stream = io.StringIO(text, newline="")
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 0

@@ -1,0 +1,148 @@
+"""Features of one outlined lesion, or of a whole cohort."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sonomics.cases import ImageSource
+from sonomics.cohort.assembly import FeatureTable
+from sonomics.cohort.entries import Cohort, Entry, stem
+from sonomics.cohort.options import CohortOptions
+from sonomics.cohort.progress import Progress, progress_bar
+from sonomics.cohort.reading import read_cohort
+from sonomics.cohort.run import run_cohort
+from sonomics.cohort.writers import check_output, write_columns
+from sonomics.errors import CohortError, InputError, SettingsError
+from sonomics.extraction import Extractor
+from sonomics.settings import SettingsSource, load_settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def extract(
+    image: ImageSource,
+    mask: ImageSource,
+    *,
+    settings: SettingsSource | None = None,
+    region: str | int | None = None,
+    frame: int | None = None,
+    spacing: float | Sequence[float] | None = None,
+) -> dict[str, float]:
+    """The features of one region, by name. For many calls, keep an `Extractor`.
+
+    Args:
+        image: A path, a SimpleITK image or an array.
+        mask: The same kinds, or an outline file.
+        settings: A preset's name, a Sonomics YAML file or a PyRadiomics parameter file.
+            By default, the preset that suits the image.
+        region: The value or name of the region, if the mask has several.
+        frame: The frame of a cine loop, counted from 1.
+        spacing: The size of a pixel in mm: one number, or one per array axis.
+    """
+    return Extractor(settings).extract(image, mask, region=region, frame=frame, spacing=spacing)
+
+
+def extract_cohort(
+    cohort: str | PathLike[str],
+    *,
+    settings: SettingsSource | None = None,
+    output: str | PathLike[str] | None = None,
+    progress: bool | Progress = True,
+    metadata: str | PathLike[str] | None = None,
+    spacing: float | str | None = None,
+    spacing_unit: str = "mm",
+    patient_from: str | None = None,
+    largest: bool = False,
+    jobs: int | None = None,
+) -> "pd.DataFrame":
+    """A table with a row per outline. A case that fails has `status` "failed" and a `cause`.
+
+    Args:
+        cohort: A CSV or Excel manifest, or a folder of images and masks.
+        settings: As for `extract`. The whole cohort gets the same.
+        output: Also write the table here, as csv, tsv, xlsx, parquet or json.
+        progress: Whether to report on standard error, or a function of (stage, done, total).
+        metadata: A spreadsheet whose columns join the cohort by file name or id.
+        spacing: The size of a pixel, or the column that holds it.
+        spacing_unit: "mm", "cm" or "um".
+        patient_from: A column, "folder", "image", or a file-name pattern such as "{patient}_*".
+        largest: Keep only the largest outline of each image.
+        jobs: The most processes to use. By default, one per core.
+    """
+    from sonomics.cohort.tables import to_frame
+
+    options = CohortOptions(
+        metadata=metadata,
+        spacing=spacing,
+        spacing_unit=spacing_unit,
+        patient_from=patient_from,
+        largest=largest,
+        jobs=jobs,
+    )
+    path = None if output is None else Path(output)
+    table = tabulate_cohort(Path(cohort), settings, options, path, progress)
+    return to_frame(table.columns, table.record)
+
+
+def tabulate_cohort(
+    path: Path,
+    settings: SettingsSource | None,
+    options: CohortOptions,
+    output: Path | None,
+    progress: bool | Progress,
+) -> FeatureTable:
+    """`extract_cohort` without pandas."""
+    chosen = None if settings is None else load_settings(settings)
+    label_picks_region = chosen is not None and chosen.mask.label is not None
+    cohort = read_cohort(path, options, label_picks_region=label_picks_region)
+    _check_output(output, cohort)
+    with progress_bar(progress) as report:
+        table = run_cohort(cohort, chosen, options, report)
+    if output is not None:
+        write_columns(table.columns, output, table.record)
+    with progress_bar(progress) as report:
+        report(table.summary(), 0, 0)
+    return table
+
+
+def tabulate_image(
+    image: Path,
+    mask: Path,
+    settings: SettingsSource | None,
+    options: CohortOptions,
+    output: Path | None,
+    *,
+    region: str | None,
+    frame: int | None,
+) -> FeatureTable:
+    """The table of a cohort of one image. If no outline can be measured, that is an error."""
+    if options.spacing is not None and options.spacing_mm is None:
+        raise SettingsError(f"--spacing {options.spacing}: for one image, give a number.")
+    entry = Entry(
+        id=stem(image.name),
+        image=image.as_posix(),
+        mask=mask.as_posix(),
+        region=region,
+        frame=frame,
+        spacing_mm=options.spacing_mm,
+    )
+    cohort = Cohort(Path(), [entry], sources=[image, mask])
+    _check_output(output, cohort)
+    with progress_bar(True) as report:
+        chosen = None if settings is None else load_settings(settings)
+        table = run_cohort(cohort, chosen, options, report)
+    if len(table.failures) == len(table.columns["id"]):
+        raise InputError(" ".join(dict.fromkeys(table.failures.values())))
+    if output is not None:
+        write_columns(table.columns, output, table.record)
+    return table
+
+
+def _check_output(output: Path | None, cohort: Cohort) -> None:
+    if output is None:
+        return
+    if output.exists() and any(path.exists() and output.samefile(path) for path in cohort.sources):
+        raise CohortError(f"{output} is an input, and would be replaced. Choose another name.")
+    check_output(output)

@@ -1,0 +1,138 @@
+"""sonomics extract"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Exit, Option
+
+from sonomics.cli.console import say, warn
+from sonomics.cli.options import (
+    JobsOption,
+    LargestOption,
+    MetadataOption,
+    PatientFromOption,
+    SettingsOption,
+    SpacingOption,
+    SpacingUnitOption,
+)
+
+if TYPE_CHECKING:
+    from sonomics.cohort.assembly import FeatureTable
+
+_ONE_IMAGE = "One image"
+
+
+def extract(
+    source: Annotated[
+        Path,
+        Argument(metavar="IMAGE|COHORT", help="An image, a CSV or Excel manifest, or a folder."),
+    ],
+    mask: Annotated[
+        Path | None, Argument(metavar="[MASK]", help="The image's mask or outline file.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The table to write: .csv, .tsv, .xlsx, .parquet or .json. "
+            "Without it, CSV goes to a pipe or redirection.",
+        ),
+    ] = None,
+    settings: SettingsOption = None,
+    spacing: SpacingOption = None,
+    spacing_unit: SpacingUnitOption = "mm",
+    largest: LargestOption = False,
+    region: Annotated[
+        str | None,
+        Option(
+            metavar="VALUE|NAME", help="Only this region of the mask.", rich_help_panel=_ONE_IMAGE
+        ),
+    ] = None,
+    frame: Annotated[
+        int | None,
+        Option(metavar="N", help="The frame of a cine loop, from 1.", rich_help_panel=_ONE_IMAGE),
+    ] = None,
+    metadata: MetadataOption = None,
+    patient_from: PatientFromOption = None,
+    jobs: JobsOption = None,
+) -> None:
+    """Measure the features of one outlined image, or of a whole cohort.
+
+    Each outline is a row. A case that fails keeps its row and cause; the exit status is then 1.
+
+    sonomics extract nodule.png nodule_mask.png
+
+    sonomics extract scans/ --metadata clinical.xlsx -o features.xlsx
+    """
+    from sonomics.api.extract import tabulate_cohort, tabulate_image
+    from sonomics.cohort import CohortOptions
+    from sonomics.cohort.entries import is_image_or_outline
+    from sonomics.cohort.writers import write_columns
+
+    options = CohortOptions(
+        metadata=metadata,
+        spacing=spacing,
+        spacing_unit=spacing_unit,
+        patient_from=patient_from,
+        largest=largest,
+        jobs=jobs,
+    )
+    to_terminal = output is None and sys.stdout.isatty()
+    if mask is not None:
+        if metadata is not None or patient_from is not None:
+            raise BadParameter("--metadata and --patient-from are for cohorts, not for one image.")
+        table = tabulate_image(source, mask, settings, options, output, region=region, frame=frame)
+        for id_, cause in table.failures.items():
+            warn(f"{id_}: {cause}")
+    elif region is not None or frame is not None:
+        raise BadParameter("in a cohort, region and frame are columns of the manifest.")
+    elif to_terminal and not is_image_or_outline(source):
+        raise BadParameter("say where the cohort's table goes, such as -o features.xlsx.")
+    else:
+        table = tabulate_cohort(source, settings, options, output, progress=True)
+
+    if output is not None:
+        say(f"Wrote {output}")
+    elif to_terminal:
+        _show(table)
+    else:
+        write_columns(table.columns, None)
+    if table.failures:
+        raise Exit(1)
+
+
+def _show(table: "FeatureTable") -> None:
+    """A line per feature, in sections by family, with a column per region."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    from sonomics.features import parse_column
+
+    columns = table.columns
+    rows = [row for row, cause in enumerate(columns["cause"]) if not cause]
+    view = Table("Feature", box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in rows:
+        view.add_column(
+            f"Region {columns['region'][row]}" if rows[1:] else "Value", justify="right"
+        )
+    view.add_column("Unit", style="dim")
+
+    section = None
+    for name, values in columns.items():
+        if (column := parse_column(name)) is None:
+            continue
+        if (prefix := name.removesuffix(f"_{column.feature}")) != section:
+            view.add_row(prefix if section is None else f"\n{prefix}", style="bold cyan")
+            section = prefix
+        shown = ("undefined" if values[row] is None else f"{values[row]:.6g}" for row in rows)
+        unit = column.unit.replace("length", table.record["unit"])
+        view.add_row(f"  {column.feature}", *shown, unit)
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(view)
+    for note in dict.fromkeys(filter(None, (columns["notes"][row] for row in rows))):
+        console.print(f"Note: {note}", style="dim")

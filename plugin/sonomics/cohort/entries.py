@@ -1,0 +1,91 @@
+"""A cohort before any pixel is read: what to measure, and what the user knows about it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath, PurePosixPath
+
+from sonomics.cases import IMAGE_SUFFIXES, OUTLINE_SUFFIXES
+from sonomics.cohort.cells import Cell
+
+_SUFFIXES = sorted({*IMAGE_SUFFIXES, *OUTLINE_SUFFIXES, ".seg.nrrd"}, key=len, reverse=True)
+
+
+@dataclass(slots=True, kw_only=True)
+class Entry:
+    """One image with one mask file. It becomes a row for each outline in the mask."""
+
+    id: str = ""
+    image: str
+    mask: str
+    """Like `image`, as the table shows it: relative to the cohort's root, or blank if absent."""
+    region: str | None = None
+    frame: int | None = None
+    label: int | None = None
+    spacing_mm: float | None = None
+    patient: str | None = None
+    fields: dict[str, Cell] = field(default_factory=dict)
+    """The user's own columns."""
+    incidental: bool = False
+    """A further lesion, which what is known about the image's main one does not describe."""
+    notes: tuple[str, ...] = ()
+    problem: str | None = None
+    """Why it cannot be measured, where that is known already."""
+
+
+@dataclass(slots=True)
+class Cohort:
+    root: Path
+    entries: list[Entry]
+    sources: list[Path] = field(default_factory=list)
+    """The spreadsheets that it was read from."""
+    remarks: list[str] = field(default_factory=list)
+    """What the user should hear before the work starts."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Images that get no row, each with the reason."""
+
+
+def stem(path: str | PurePath) -> str:
+    """The file's name without its image or outline extension, which may be double."""
+    name = PurePosixPath(path).name
+    suffix = next((each for each in _SUFFIXES if name.lower().endswith(each)), "")
+    return name[: len(name) - len(suffix)]
+
+
+def is_image_or_outline(path: PurePath) -> bool:
+    return stem(path.name) != path.name
+
+
+def name_entries(entries: Sequence[Entry]) -> None:
+    """Give each entry that has no id the shortest one that tells it from the others."""
+    taken = {entry.id for entry in entries if entry.id}
+    choices = [(entry, _possible_ids(entry)) for entry in entries if not entry.id]
+    uses = Counter(name for _, names in choices for name in set(names))
+    for entry, names in choices:
+        unique = (name for name in names if uses[name] == 1 and name not in taken)
+        entry.id = unused(next(unique, names[-1]), taken)
+
+
+def _possible_ids(entry: Entry) -> list[str]:
+    files = [name for name in (entry.image, entry.mask) if name] or ["row"]
+    names = [stem(name) for name in files]
+    names += [str(PurePosixPath(name).parent / stem(name)) for name in files]
+    parts = [str(part) for part in (entry.region, entry.label, entry.frame) if part is not None]
+    return [*names, ":".join([names[0], *parts])]
+
+
+def unused(name: str, taken: set[str]) -> str:
+    """The name, numbered if it is taken. It is added to `taken`."""
+    free, number = name, 1
+    while free in taken:
+        number += 1
+        free = f"{name}~{number}"
+    taken.add(free)
+    return free
+
+
+def some(names: Iterable[str], limit: int = 5) -> str:
+    """A list short enough for a message."""
+    names = list(names)
+    more = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more

@@ -1,0 +1,110 @@
+"""A cohort listed in a CSV or Excel sheet."""
+
+from pathlib import Path
+
+from sonomics.cohort import cells
+from sonomics.cohort.entries import Cohort, Entry, name_entries
+from sonomics.cohort.fields import read_fields
+from sonomics.cohort.options import CohortOptions
+from sonomics.cohort.sheets import Sheet, read_sheet
+from sonomics.errors import CohortError
+from sonomics.features import parse_column
+
+
+def read_manifest(path: Path, options: CohortOptions, *, label_picks_region: bool) -> Cohort:
+    """`label` is often a diagnosis, so it is a mask value only if `label_picks_region`."""
+    sheet = read_sheet(path)
+    _check_columns(sheet)
+    own = {name: sheet.find_only(name) for name in ("id", "image", "mask", "region")}
+    blank = [""] * len(sheet.row_numbers)
+    ids, images, masks, regions = (sheet.columns.get(name or "", blank) for name in own.values())
+    frames = _whole_numbers(sheet, sheet.find("frame"))
+    labels = _whole_numbers(sheet, sheet.find("label") if label_picks_region else None)
+
+    entries = [
+        Entry(
+            id=ids[at].strip(),
+            image=_path(images[at]),
+            mask=_path(masks[at]),
+            region=regions[at].strip() or None,
+            frame=frames[at],
+            label=labels[at],
+            fields=fields,
+        )
+        for at, fields in enumerate(read_fields(sheet, options, skip=own.values()))
+    ]
+    _check_repeats(sheet, entries)
+    name_entries(entries)
+    cohort = Cohort(path.parent, entries, sources=[path])
+    _find_missing_files(cohort, sheet)
+    return cohort
+
+
+def _check_columns(sheet: Sheet) -> None:
+    if missing := [repr(name) for name in ("image", "mask") if sheet.find(name) is None]:
+        raise CohortError(
+            f"{sheet.name} has no {' or '.join(missing)} column. Its headers are: "
+            f"{', '.join(sheet.columns)}. To add its columns to a folder of images, use --metadata."
+        )
+    if feature := next(filter(parse_column, sheet.columns), None):
+        raise CohortError(
+            f"{sheet.name} holds features already, such as {feature}. "
+            "Give the manifest or folder that they came from."
+        )
+    if not sheet.row_numbers:
+        raise CohortError(f"{sheet.name} has a header but no rows.")
+
+
+def _path(cell: str) -> str:
+    """Explorer's "Copy as path" adds quotes, and Windows writes backslashes."""
+    return cell.strip().strip('"“”').strip().replace("\\", "/")
+
+
+def _whole_numbers(sheet: Sheet, column: str | None) -> list[int | None]:
+    if column is None:
+        return [None] * len(sheet.row_numbers)
+    values = cells.numbers(sheet, column)
+    for index, value in enumerate(values):
+        if value is not None and (float(value) % 1 or float(value) < 1):
+            raise CohortError(
+                f"{sheet.where(index, column)}: {value} is not a whole number from 1 up. "
+                "If the column means something else, such as a diagnosis, rename it."
+            )
+    return [None if value is None else int(value) for value in values]
+
+
+def _check_repeats(sheet: Sheet, entries: list[Entry]) -> None:
+    first_seen: dict[object, int] = {}
+    for number, entry in zip(sheet.row_numbers, entries, strict=True):
+        key = entry.id or (entry.image, entry.mask, entry.region, entry.frame, entry.label)
+        if (entry.id or entry.image) and (first := first_seen.setdefault(key, number)) != number:
+            what = f"the id {entry.id!r}" if entry.id else f"{entry.image} with the same mask"
+            raise CohortError(
+                f"{sheet.name}: rows {first} and {number} both have {what}. Remove the repeat; "
+                "rows of one person differ in 'id' and share a 'patient' column."
+            )
+
+
+def _find_missing_files(cohort: Cohort, sheet: Sheet) -> None:
+    lines = []
+    for number, entry in zip(sheet.row_numbers, cohort.entries, strict=True):
+        causes = [
+            f"the {role} {name} does not exist" if name else f"the {role} cell is blank"
+            for role, name in (("image", entry.image), ("mask", entry.mask))
+            if not (name and _exists(cohort.root / name))
+        ]
+        if causes:
+            entry.problem = f"{sheet.name}, row {number}: {'; '.join(causes)}."
+            lines.append(f"  {entry.problem}")
+    if lines:
+        heading = f"Files are missing. Paths are relative to {cohort.root.resolve()}."
+        if len(lines) == len(cohort.entries):
+            raise CohortError("\n".join([heading, *lines]))
+        cohort.remarks.append("\n".join([heading, *lines]))
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:  # a name too long, or a folder that may not be entered
+        return False

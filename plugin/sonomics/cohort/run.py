@@ -1,0 +1,101 @@
+"""A cohort's whole run: one preset, every entry measured, one table."""
+
+from collections import Counter
+from pathlib import Path
+
+from sonomics.cases import Header, peek
+from sonomics.cohort.assembly import FeatureTable, assemble, keep_largest
+from sonomics.cohort.entries import Cohort, Entry
+from sonomics.cohort.measuring import Result, Task
+from sonomics.cohort.options import CohortOptions
+from sonomics.cohort.progress import Progress
+from sonomics.cohort.workers import run_tasks
+from sonomics.errors import InputError
+from sonomics.extraction import Extractor, needs_compiling
+from sonomics.settings import Settings, default_preset, load_settings
+
+_STAGE = "Extracting"
+
+
+def run_cohort(
+    cohort: Cohort, settings: Settings | None, options: CohortOptions, progress: Progress
+) -> FeatureTable:
+    """Without settings, the cohort gets the preset that most of its images call for."""
+    for remark in cohort.remarks:
+        progress(remark, 0, 0)
+    headers = _read_headers(cohort)
+    if options.patient_from is None:
+        _number_dicom_patients(cohort.entries, headers)
+    if settings is None:
+        settings = _choose_preset(cohort.entries, headers)
+        progress(f"Settings: {settings.name}, the preset for these images.", 0, 0)
+    else:
+        progress(f"Settings: {settings.name}.", 0, 0)
+    extractor = Extractor(settings)
+    if needs_compiling():
+        progress("Compiling the texture kernels. This happens once, after installing.", 0, 0)
+
+    ready = [entry for entry in cohort.entries if entry.problem is None]
+    tasks = [_task(entry, cohort.root.absolute(), options) for entry in ready]
+    results = {e.id: [Result(region=e.region, cause=e.problem)] for e in cohort.entries}
+    for done, (at, found) in enumerate(run_tasks(tasks, extractor, options.jobs), 1):
+        results[ready[at].id] = found
+        if len(tasks) > 1:
+            progress(_STAGE, done, len(tasks))
+
+    rows = [(entry, result) for entry in cohort.entries for result in results[entry.id]]
+    ndims = sorted({headers[e.image].ndim for e in ready if e.image in headers} or {2})
+    features = [name for ndim in ndims for name in extractor.columns(ndim)]
+    return assemble(cohort, keep_largest(rows) if options.largest else rows, settings, features)
+
+
+def _task(entry: Entry, root: Path, options: CohortOptions) -> Task:
+    return Task(
+        image=root / entry.image,
+        mask=root / entry.mask,
+        region=entry.region,
+        frame=entry.frame,
+        label=entry.label,
+        spacing_mm=entry.spacing_mm,
+        largest=options.largest,
+    )
+
+
+def _read_headers(cohort: Cohort) -> dict[str, Header]:
+    headers = {}
+    for entry in cohort.entries:
+        if entry.problem is None and entry.image not in headers:
+            try:
+                headers[entry.image] = peek(cohort.root / entry.image)
+            except InputError as error:
+                entry.problem = str(error)
+    return headers
+
+
+def _choose_preset(entries: list[Entry], headers: dict[str, Header]) -> Settings:
+    presets = {image: default_preset(each.modality, each.ndim) for image, each in headers.items()}
+    votes = Counter(presets.values())
+    chosen = max(votes, key=votes.__getitem__, default=default_preset(None, 2))
+    for entry in entries:
+        if entry.problem is None and presets[entry.image] != chosen:
+            entry.problem = (
+                f"{entry.image} calls for the preset {presets[entry.image]}, but the cohort's is "
+                f"{chosen}. Extract it apart, or choose one for all with --settings."
+            )
+    return load_settings(chosen)
+
+
+def _number_dicom_patients(entries: list[Entry], headers: dict[str, Header]) -> None:
+    """Rows that name no patient share a running number by DICOM patient. The id stays here."""
+    keyed = [
+        (entry, key)
+        for entry in entries
+        if entry.image in headers and (key := headers[entry.image].patient_key)
+    ]
+    names = {key: entry.patient for entry, key in keyed if entry.patient}
+    numbered = 0
+    for entry, key in keyed:
+        if key not in names:
+            numbered += 1
+            names[key] = f"dicom-{numbered}"
+        entry.patient = entry.patient or names[key]

@@ -1,0 +1,102 @@
+from collections import Counter
+
+import pytest
+
+from sonomics import CohortError
+from sonomics.cohort import CohortOptions
+from sonomics.cohort.reading import read_cohort
+
+
+def read(folder, *names, **options):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    return read_cohort(folder, CohortOptions(**options))
+
+
+@pytest.mark.parametrize(
+    ("image", "mask"),
+    [
+        ("x.png", "x_mask.png"),
+        ("x.JPG", "x_Tumor.png"),
+        ("benign (1).png", "benign (1)_mask_1.png"),
+        ("big_tumor.png", "big_tumor_mask.png"),
+        ("lesion_1.png", "lesion_1_mask.png"),
+        ("x.nii.gz", "x-seg.nii.gz"),
+        ("x.nrrd", "x.seg.nrrd"),
+        ("brain1_image.nrrd", "brain1_label.nrrd"),
+        ("p1/image.nrrd", "p1/mask.nrrd"),
+        ("image_01.png", "mask_01.png"),
+        ("images/x.jpg", "masks/x.png"),
+        ("Images/x.jpg", "Masks/x_mask.png"),
+        ("images/benign/x.png", "masks/benign/x.png"),
+        ("benign/images/x.png", "benign/masks/x.png"),
+        ("imagesTr/x_0000.nii.gz", "labelsTr/x.nii.gz"),
+        ("甲状腺/1.2.840.dcm", "甲状腺/1.2.840_mask.png"),
+    ],
+)
+def test_usual_layouts_pair(tmp_path, image, mask):
+    (entry,) = read(tmp_path, image, mask, "._x.png", "Thumbs.db").entries
+    assert (entry.image, entry.mask, entry.problem, entry.patient) == (image, mask, None, None)
+
+
+def test_a_folder_per_class(tmp_path):
+    names = [f"{kind}/1{end}.png" for kind in ("benign", "malignant") for end in ("", "_mask")]
+    assert [(e.id, e.mask, e.fields) for e in read(tmp_path, *names).entries] == [
+        ("benign/1", "benign/1_mask.png", {"class": "benign"}),
+        ("malignant/1", "malignant/1_mask.png", {"class": "malignant"}),
+    ]
+
+
+def test_no_file_is_dropped_silently(tmp_path):
+    names = "a.png a_mask.png b.png c_mask.png d.png d.jpg d_mask.png notes.txt"
+    cohort = read(tmp_path, *names.split())
+    problems = {entry.image or entry.mask: entry.problem for entry in cohort.entries}
+    assert problems["a.png"] is None
+    assert "has no mask" in problems["b.png"]
+    assert "without an image" in problems["c_mask.png"]
+    assert "d.jpg or d.png" in problems["d.jpg"] == problems["d.png"]
+    assert len({entry.id for entry in cohort.entries}) == 5
+    assert "notes.txt" in cohort.remarks[-1]
+
+
+def test_a_folder_without_pairs_is_refused(tmp_path):
+    with pytest.raises(CohortError, match="no image with a mask"):
+        read(tmp_path, "a.png")
+
+
+@pytest.mark.parametrize(
+    ("source", "patients"),
+    [
+        ("folder", ["anna", "anna", "ben"]),
+        ("{patient}_*", ["p1", "p1", "p2"]),
+        ("{patient}/images/*", ["anna", "anna", "ben"]),
+        ("image", ["anna/images/p1_a.png", "anna/images/p1_b_2.png", "ben/images/p2_a.png"]),
+    ],
+)
+def test_patients_from_names(tmp_path, source, patients):
+    files = ("anna/{}/p1_a.png", "anna/{}/p1_b_2.png", "ben/{}/p2_a.png")
+    names = [file.format(kind) for file in files for kind in ("images", "masks")]
+    assert [e.patient for e in read(tmp_path, *names, patient_from=source).entries] == patients
+
+
+def test_ddti_as_published(reference):
+    entries = read(reference / "data/ddti/raw").entries
+    assert (len(entries), len({entry.patient for entry in entries})) == (480, 390)
+    entry = next(entry for entry in entries if entry.id == "100_1")
+    assert (entry.mask, entry.patient) == ("100.xml", "100")
+    assert (entry.fields["tirads"], entry.fields["age"]) == ("4a", 39)
+    assert sum(entry.fields["tirads"] is None for entry in entries) == 131
+
+
+@pytest.mark.parametrize("spelt_out", [False, True])
+def test_breast_as_published(reference, spelt_out):
+    folder = reference / "data/breast_usg"
+    options = {"metadata": next(folder.glob("*.xlsx")), "spacing": "Pixel_size"}
+    cohort = read(folder, **(options | {"spacing_unit": "cm"} if spelt_out else {}))
+    classes = Counter(entry.fields["Classification"] for entry in cohort.entries)
+    assert classes == {"benign": 154, "malignant": 98, None: 14}
+    assert list(cohort.left_out) == [f"case{n:03}.png" for n in (45, 61, 209, 213)]
+    assert len({entry.patient for entry in cohort.entries}) == 252
+    assert all(0.0433 < entry.spacing_mm < 0.139 and not entry.problem for entry in cohort.entries)
+    assert (cohort.entries[0].id, cohort.entries[0].fields["Age"]) == ("case001", 57)
