@@ -18,8 +18,6 @@ __version__ = "0.1.0"
 # Names load on first use, so that `sonomics --help` imports no numerical library.
 _HOMES = {
     "Extractor": "extraction",
-    "extract": "api.extract",
-    "extract_cohort": "api.extract",
     "Family": "features",
     "Feature": "features",
     "Settings": "settings",
