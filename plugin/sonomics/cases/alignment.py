@@ -122,7 +122,7 @@ def reshaped(region: Region, old: tuple[int, ...], new: tuple[int, ...]) -> Regi
 
 def _steps(grid: Grid) -> NDArray[np.float64]:
     """Columns are the physical steps along the array's axes."""
-    return np.reshape(grid.direction, (grid.ndim, -1))[:, ::-1] * np.array(grid.spacing)
+    return np.reshape(grid.direction, (grid.ndim, -1))[:, ::-1] @ np.diag(grid.spacing)
 
 
 def _mapped(indices: NDArray[Any], source: Grid, target: Grid) -> NDArray[Any]:
@@ -166,13 +166,11 @@ def _resampled(region: Region, source: Grid, target: Grid, *, whole: bool) -> Re
         target_box = target.whole
 
     onto = target.crop(target_box)
-    resampled = sitk.Resample(
-        Image(region.within(source_box), source.crop(source_box)).to_sitk(),
-        size=onto.shape[::-1],
-        interpolator=sitk.sitkNearestNeighbor,
-        outputOrigin=onto.origin,
-        outputSpacing=onto.spacing[::-1],
-        outputDirection=onto.direction,
+    resampler = sitk.ResampleImageFilter()
+    resampler.SetReferenceImage(Image(np.zeros(onto.shape, bool), onto).to_sitk())
+    resampler.SetInterpolator(sitk.sitkNearestNeighbor)
+    resampled = resampler.Execute(
+        Image(region.within(source_box), source.crop(source_box)).to_sitk()
     )
     corner = corner_of(target_box)
     placed = Region.from_mask(region.name, sitk.GetArrayViewFromImage(resampled), corner)

@@ -35,7 +35,7 @@ def find_labels(values: NDArray[Any], name: str, *, lossy: bool) -> NDArray[Any]
     is_noisy = lossy or thin_count > max(len(solid), _FEW_VALUES)
     if thin_count and not is_numbered and _is_one_soft_region(values, solid, is_noisy, lossy):
         return None
-    if len(present) > _FEW_VALUES and _is_textured(values):
+    if len(present) > _FEW_VALUES and _is_textured(values, lossy):
         raise _not_a_mask(name, len(present))
     if present[0] < 0:
         raise InputError(f"{name} holds negative values. Save the background as 0.")
@@ -63,7 +63,7 @@ def find_colours(
     is_other[is_lit] = abs(hues - np.median(hues, axis=1)[:, None]).max(axis=0) > _HUE_TOLERANCE
     # JPEG keeps colour at half the resolution, so the hue strays along every edge.
     if _solid_values(is_other).size if lossy else is_other.any():
-        if _is_textured(strength):
+        if _is_textured(strength, lossy):
             raise _not_a_mask(name, len(present))
         raise _blurred(name, "several colours")
     return None
@@ -93,10 +93,13 @@ def _is_one_soft_region(
     else:
         has_plateau = top in solid or np.median(values[is_high]) >= top * 0.99
     width = 2 * _EDGE_PX + 1
-    near_high = ndimage.maximum_filter(is_high, width, mode="constant")
-    on_edge = near_high & ~ndimage.minimum_filter(is_high, width, mode="constant")
-    error = np.abs(values - is_high * top)
-    return bool(top > 0 and has_plateau and (error[~on_edge] <= peak).all())
+    nearby_peak = ndimage.maximum_filter(values.astype(np.float32), width, mode="constant")
+    on_edge = (nearby_peak > top / 2) & ~ndimage.minimum_filter(is_high, width, mode="constant")
+    is_between = np.abs(values - is_high * top) > peak
+    # Far from the plateau, they are a second label, unless they are a noisy mask's thin spur.
+    is_apart = is_between & (nearby_peak < top - peak)
+    has_second_label = _solid_values(is_apart).size if is_noisy else is_apart.any()
+    return bool(top > 0 and has_plateau and not has_second_label and on_edge[is_between].all())
 
 
 def _solid_values(values: NDArray[Any]) -> NDArray[Any]:
@@ -110,8 +113,11 @@ def _solid_values(values: NDArray[Any]) -> NDArray[Any]:
     return np.unique(centre[is_solid])
 
 
-def _is_textured(values: NDArray[Any]) -> bool:
+def _is_textured(values: NDArray[Any], lossy: bool) -> bool:
     """Whether neighbours differ as often as in tissue, which they do not in any drawing."""
+    if lossy:  # Ripples make them differ everywhere, but stay near the few levels drawn.
+        counts = np.sort(np.histogram(values, bins=16)[0])
+        return bool(counts[-3:].sum() < 0.9 * values.size)
     pixels = values[values != 0]
     return bool(np.count_nonzero(pixels[1:] != pixels[:-1]) > pixels.size / 4)
 

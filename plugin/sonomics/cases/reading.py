@@ -33,10 +33,7 @@ _AS_PEOPLE_SAVE = MaskRules()
 def peek(image: ImageSource) -> Header:
     """What chooses a preset and groups patients, without decoding any pixels."""
     source = _locate(image)
-    if isinstance(source, File):
-        return source.peek()
-    raster = _decode(source, "image")
-    return Header(max(2, len(long_sides(raster.grid.shape))), raster.modality, raster.patient_key)
+    return source.peek() if isinstance(source, File) else memory.peek(source)
 
 
 def read_scan(
@@ -174,7 +171,9 @@ def _from_outlines(
 def _pick(candidates: list[Named], wanted: str | int | None, mask_name: str) -> list[Named]:
     if wanted is None:
         return candidates
-    if chosen := [each for each in candidates if each.name == str(wanted).strip().lower()]:
+    # A spreadsheet column with blanks turns 2 into 2.0.
+    name = str(wanted).strip().lower().removesuffix(".0")
+    if chosen := [each for each in candidates if each.name == name]:
         return chosen
     raise missing_region(mask_name, f"region {wanted}", [each.name for each in candidates])
 

@@ -16,9 +16,12 @@ Spacing = float | Sequence[float]
 def with_spacing(scan: Scan, spacing: Spacing) -> Scan:
     """The scan with a spacing in mm: one number, or one per axis in array order."""
     grid = scan.image.grid
-    steps = np.ravel(spacing).astype(float).tolist()
+    try:
+        steps = np.ravel(spacing).astype(float).tolist()
+    except (TypeError, ValueError):
+        steps = [math.nan]
     if not all(0 < step < math.inf for step in steps):
-        raise InputError(f"{scan.name}: the spacing must be positive, in mm, but is {spacing}.")
+        raise InputError(f"{scan.name}: the spacing must be a positive number, not {spacing!r}.")
     is_slice = len(long_sides(grid.shape)) < grid.ndim
     if len(steps) == 1:
         # A pixel size says nothing about how far apart a calibrated volume's slices are.

@@ -54,7 +54,7 @@ _FORMATS = (
     _format("BMP", rb"BM", "pictures"),
     _format("TIFF", rb"II[*+]\0|MM\0[*+]", "pictures"),
     _format("NRRD", rb"NRRD", "volumes"),
-    _format("NIfTI", rb".{344}n\+1\0|\x1f\x8b", "volumes"),
+    _format("NIfTI", rb".{344}n\+1\0|\x1f\x8b|\x5c\x01\0\0.{0,343}\Z", "volumes"),
     _format("MetaImage", rb"(.*\n)?\s*(ObjectType|NDims)\s*=", "volumes"),
     DDTI,
     # Known, so that they are refused by name.

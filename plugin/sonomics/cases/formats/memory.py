@@ -8,7 +8,7 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from sonomics.cases.image import Grid
-from sonomics.cases.raster import Raster, long_sides
+from sonomics.cases.raster import Header, Raster, long_sides
 from sonomics.errors import InputError
 
 _MODALITY, _PATIENT_ID, _FRAME_COUNT = "0008|0060", "0010|0020", "0028|0008"
@@ -16,8 +16,20 @@ _MODALITY, _PATIENT_ID, _FRAME_COUNT = "0008|0060", "0010|0020", "0028|0008"
 # SimpleITK turns a picture's dots per inch into a spacing, which then travels on into NRRD.
 _PRINT_SPACINGS = {round(25.4 / dpi, 6) for dpi in (72, 96, 120, 144, 150, 300, 600)}
 
+_ALONG_AXIS = frozenset((1.0, -1.0))
+
 # Below this, an array that ends in 3 or 4 is more likely a tiny volume than a colour picture.
 _SMALLEST_PICTURE = 8
+
+
+def peek(source: sitk.Image | NDArray[Any]) -> Header:
+    raster = (
+        from_array(source, "image")
+        if isinstance(source, np.ndarray)
+        else as_stored(source, "image")
+    )
+    ndim = 2 if _is_cine(raster) else max(2, len(long_sides(raster.grid.shape)))
+    return Header(ndim, raster.modality, raster.patient_key)
 
 
 def from_array(
@@ -56,8 +68,8 @@ def from_sitk(
         notes = ("the spacing is a print resolution, so the scale is unknown",)
         grid = Grid.plain(raster.grid.shape)
         raster = replace(raster, grid=grid, calibrated=False, notes=notes)
-    is_loop = is_loop or (raster.modality == "US" and image.HasMetaDataKey(_FRAME_COUNT))
-    return raster.take_frame(frame) if is_loop or frame is not None else raster
+    has_frames = is_loop or frame is not None or _is_cine(raster)
+    return raster.take_frame(frame) if has_frames else raster
 
 
 def as_stored(image: sitk.Image, name: str) -> Raster:
@@ -77,6 +89,12 @@ def as_stored(image: sitk.Image, name: str) -> Raster:
         if image.HasMetaDataKey(_PATIENT_ID):
             raster.patient_key = image.GetMetaData(_PATIENT_ID).strip() or None
     return raster
+
+
+def _is_cine(raster: Raster) -> bool:
+    """SimpleITK reads a cine loop as a volume, and leaves the DICOM tags that show it."""
+    image = raster.owner
+    return raster.modality == "US" and image is not None and image.HasMetaDataKey(_FRAME_COUNT)
 
 
 def _is_colour(pixels: NDArray[Any], name: str) -> bool:
@@ -101,6 +119,8 @@ def _check_dimensions(name: str, shape: tuple[int, ...]) -> None:
 
 
 def _has_unit_spacing(grid: Grid) -> bool:
+    if grid.spacing.count(1.0) == len(grid.shape):
+        return True
     return all(step == 1 or size == 1 for step, size in zip(grid.spacing, grid.shape, strict=True))
 
 
@@ -109,7 +129,7 @@ def _is_placeholder(grid: Grid) -> bool:
     if any(grid.origin) or not _has_unit_spacing(grid):
         return False
     # Signs do not count: an identity matrix in NIfTI's axes has two of them reversed in ITK's.
-    return all(abs(cosine) == 1 for cosine in grid.direction[:: grid.ndim + 1])
+    return _ALONG_AXIS.issuperset(grid.direction[:: len(grid.shape) + 1])
 
 
 def _has_print_spacing(grid: Grid) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
+import PIL.ImageFile
 import SimpleITK as sitk
 from numpy.typing import NDArray
 
@@ -56,7 +57,7 @@ def read(path: Path, kind: str, frame: int | None) -> Raster:
 
 
 @contextmanager
-def _opened(path: Path, kind: str) -> Iterator[PIL.Image.Image]:
+def _opened(path: Path, kind: str) -> Iterator[PIL.ImageFile.ImageFile]:
     try:
         with path.open("rb") as stream, PIL.Image.open(stream, formats=[kind]) as picture:
             yield picture
