@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from sonomics.api.catalogue import list_features
     from sonomics.api.demo import demo
     from sonomics.api.extract import extract, extract_cohort
+    from sonomics.api.predict import Model, load_model, predict
+    from sonomics.api.train import Study, train
     from sonomics.extraction import Extractor
     from sonomics.features import Family, Feature
     from sonomics.settings import Settings, load_settings
@@ -20,12 +22,17 @@ _HOMES = {
     "Extractor": "extraction",
     "Family": "features",
     "Feature": "features",
+    "Model": "api.predict",
     "Settings": "settings",
+    "Study": "api.train",
     "demo": "api.demo",
     "extract": "api.extract",
     "extract_cohort": "api.extract",
     "list_features": "api.catalogue",
+    "load_model": "api.predict",
     "load_settings": "settings",
+    "predict": "api.predict",
+    "train": "api.train",
 }
 
 __all__ = [
@@ -34,15 +41,20 @@ __all__ = [
     "Family",
     "Feature",
     "InputError",
+    "Model",
     "Settings",
     "SettingsError",
     "SonomicsError",
+    "Study",
     "StudyError",
     "demo",
     "extract",
     "extract_cohort",
     "list_features",
+    "load_model",
     "load_settings",
+    "predict",
+    "train",
 ]
 
 

@@ -1,0 +1,198 @@
+"""Applies a saved model to new lesions, without scikit-learn."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from sonomics.cohort import CohortOptions
+from sonomics.cohort.columns import FAILED, LEADING, OK
+from sonomics.cohort.progress import Progress, progress_bar
+from sonomics.cohort.sheets import find_column
+from sonomics.errors import InputError, SettingsError, StudyError
+from sonomics.settings import Settings, load_settings
+from sonomics.study.forms import Matrix
+from sonomics.study.model_file import ModelFile, read_model_file
+from sonomics.study.outcome import spelling
+from sonomics.study.predictors import cells_of, feature_matrix, ids_of, with_covariates
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sonomics.api.table_source import TableSource
+    from sonomics.cases import ImageSource
+    from sonomics.extraction import Extractor
+
+_UNITS = {"px": "pixels"}
+
+
+class Model:
+    """A trained classifier, with the settings that its features were extracted with."""
+
+    def __init__(self, file: ModelFile) -> None:
+        self.file = file
+
+    @property
+    def performance(self) -> dict[str, Any]:
+        """The cross-validated figures of the study that made it."""
+        return deepcopy(self.file.performance)
+
+    @property
+    def summary(self) -> str:
+        file = self.file
+        negative, positive = file.classes
+        origin = ", trained on simulated scans" if file.simulated else ""
+        return f"{file.target}: {positive!r} (positive) against {negative!r}{origin}"
+
+    @cached_property
+    def settings(self) -> Settings | None:
+        """None if the table that it was trained on did not record them."""
+        return None if self.file.settings is None else load_settings(self.file.settings)
+
+    @overload
+    def predict(self, source: "TableSource", /, **options: Any) -> "pd.DataFrame": ...
+    @overload
+    def predict(
+        self, source: "ImageSource", /, mask: "ImageSource", **options: Any
+    ) -> dict[str, Any]: ...
+    def predict(self, source: Any, /, mask: Any = None, **options: Any) -> Any:
+        """Score an image and its mask as `predict_lesion` does, or else as `predict_table` does."""
+        if mask is None:
+            return self.predict_table(source, **options)
+        return self.predict_lesion(source, mask, **options)
+
+    def predict_lesion(
+        self,
+        image: "ImageSource",
+        mask: "ImageSource",
+        *,
+        region: str | int | None = None,
+        frame: int | None = None,
+        spacing: float | Sequence[float] | None = None,
+        covariates: Mapping[str, object] | None = None,
+    ) -> dict[str, Any]:
+        """The `probability` of the positive class for one outline, and the `prediction`."""
+        case = self._extractor.read(image, mask, region=region, frame=frame, spacing=spacing)
+        if len(case.regions) > 1:
+            names = ", ".join(each.name for each in case.regions)
+            raise InputError(f"The mask has several regions ({names}). Choose one with `region`.")
+        measured = self._extractor.measure(case.scan, case.regions[0])
+        self._check(list(measured.values), [measured.unit], case.scan.name)
+        features = np.array([[measured.values[name] for name in self.file.features]])
+        cells = {name: [value] for name, value in (covariates or {}).items()}
+        probability = float(self._probabilities(features, cells, [case.scan.name])[0])
+        return {"probability": probability, "prediction": self._call(probability)}
+
+    def predict_table(
+        self, source: "TableSource", *, progress: bool | Progress = True, **cohort_options: Any
+    ) -> "pd.DataFrame":
+        """A row per lesion of a feature table or a cohort. A failed row stays, with its cause.
+
+        The other keywords are `extract_cohort`'s.
+        """
+        import pandas as pd
+
+        from sonomics.api.table_source import feature_table, is_table
+
+        settings = self.settings if is_table(source) else self.require_settings()
+        with progress_bar(progress) as report:
+            table, _ = feature_table(source, settings, CohortOptions(**cohort_options), report)
+        failed = np.array([spelling(cell) == FAILED for cell in cells_of(table, "status")], bool)
+        probability = np.full(len(table), np.nan)
+        if not failed.all():
+            probability[~failed] = self._score(table[~failed])
+        scored = ~np.isnan(probability)
+        causes = zip(scored, cells_of(table, "cause"), strict=True)
+        columns = {name: table[name] for name in LEADING if name in table} | {
+            "probability": probability,
+            "prediction": [self._call(value) for value in probability],
+            "status": np.where(scored, OK, FAILED),
+            "cause": [None if ok else cause or "The row has no features." for ok, cause in causes],
+        }
+        result = pd.DataFrame(columns, index=table.index)
+        return result.assign(trained_on="simulated") if self.file.simulated else result
+
+    def require_settings(self) -> Settings:
+        if self.settings is None:
+            raise StudyError(
+                "The model was trained on a table that did not record its extraction settings, "
+                "so it scores tables only. To score images, train it again with --settings."
+            )
+        return self.settings
+
+    @cached_property
+    def _extractor(self) -> "Extractor":
+        from sonomics.extraction import Extractor
+
+        return Extractor(self.require_settings())
+
+    def _score(self, table: "pd.DataFrame") -> Matrix:
+        ids, columns = ids_of(table), list(map(str, table))
+        self._check(columns, cells_of(table, "unit"), "the table")
+        features = feature_matrix(table, self.file.features, ids)
+        wanted = filter(None, (find_column(each.name, columns) for each in self.file.covariates))
+        cells = {name: cells_of(table, name) for name in wanted}
+        probabilities = self._probabilities(features, cells, ids)
+        return np.where(np.isnan(features).all(axis=1), np.nan, probabilities)
+
+    def _check(self, columns: Sequence[str], units: Sequence[object], subject: str) -> None:
+        counts = Counter(columns)
+        if missing := [name for name in self.file.features if counts[name] != 1]:
+            raise StudyError(
+                f"The model needs each of its {len(self.file.features)} features once, and "
+                f"{subject} lacks or repeats {len(missing)}: {', '.join(missing[:5])}."
+            )
+        own = self.file.unit
+        if own and (others := set(map(spelling, units)) - {own, ""}):
+            other = others.pop()
+            remedy = (
+                "Train the model again, with --spacing, or give images without a pixel size."
+                if own == "px"
+                else "Give the pixel size with --spacing."
+            )
+            raise StudyError(
+                f"The model was trained on sizes in {_UNITS.get(own, own)}, and {subject} has "
+                f"them in {_UNITS.get(other, other)}. {remedy}"
+            )
+
+    def _probabilities(
+        self, features: Matrix, cells: Mapping[str, Sequence[object]], ids: Sequence[str]
+    ) -> Matrix:
+        names = [each.name for each in self.file.covariates]
+        given = {find_column(name, names) or name: column for name, column in cells.items()}
+        if unknown := given.keys() - set(names):
+            raise SettingsError(f"The model has no covariate {min(unknown)!r}.")
+        if missing := set(names) - given.keys():
+            raise StudyError(
+                f"The model also needs the covariate {min(missing)!r}: as a column, or for one "
+                "image as --covariate NAME=VALUE."
+            )
+        X = with_covariates(features, self.file.covariates, given, ids)
+        return self.file.probabilities(X)[:, 1]
+
+    def _call(self, probability: float) -> str | None:
+        if np.isnan(probability):
+            return None
+        return self.file.classes[int(probability >= self.file.threshold)]
+
+    def __repr__(self) -> str:
+        return f"<Model of {self.summary}>"
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Open a model.sonomics, or the folder that holds one. The file is data: nothing in it runs."""
+    path = Path(path)
+    return Model(read_model_file(path / "model.sonomics" if path.is_dir() else path))
+
+
+def predict(
+    model: Model | str | os.PathLike[str], source: Any, mask: Any = None, **options: Any
+) -> Any:
+    """`Model.predict`, for a model or the path of one."""
+    loaded = model if isinstance(model, Model) else load_model(model)
+    return loaded.predict(source, mask, **options)

@@ -1,0 +1,64 @@
+"""The feature table behind whatever `train` and `predict` are given."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from sonomics.cohort import CohortOptions, is_feature_table
+from sonomics.cohort.progress import Progress
+from sonomics.cohort.tables import read_table
+from sonomics.cohort.writers import RECORD_KEY
+from sonomics.errors import SettingsError, StudyError
+from sonomics.settings import Settings, load_settings
+
+TableSource = pd.DataFrame | str | os.PathLike[str]
+
+
+def is_table(source: TableSource) -> bool:
+    return isinstance(source, pd.DataFrame) or is_feature_table(source)
+
+
+def feature_table(
+    source: TableSource, settings: Settings | None, options: CohortOptions, progress: Progress
+) -> tuple[pd.DataFrame, dict[str, Any] | None]:
+    """A table as it is, or a cohort extracted, with the settings behind it where they are known."""
+    if is_table(source):
+        if options.metadata or options.spacing is not None or options.largest:
+            raise SettingsError(
+                "--metadata, --spacing and --largest apply when features are extracted, and this "
+                "is a table of features already. Give the cohort, or leave them out."
+            )
+        table = source.copy(deep=False) if isinstance(source, pd.DataFrame) else read_table(source)
+    else:
+        from sonomics.api.extract import extract_cohort
+
+        table = extract_cohort(source, settings=settings, progress=progress, **asdict(options))
+
+    record = table.attrs.get(RECORD_KEY, {})
+    table.attrs = {}  # pandas would copy them at every step
+    if "unit" not in table and record.get("unit"):
+        table = table.assign(unit=record["unit"])
+    recorded, expected = record.get("settings"), settings and settings.to_dict()
+    if recorded and expected and (changes := _differences(recorded, expected)):
+        raise StudyError(
+            f"The table was extracted with other settings: {'; '.join(changes[:5])}. "
+            "Give the cohort of images instead, and it is extracted with the right ones."
+        )
+    return table, recorded or expected
+
+
+def _differences(recorded: dict[str, Any], expected: dict[str, Any]) -> list[str]:
+    """Reloading fills in whatever a later release has added; the name changes no value."""
+    current = load_settings(recorded).to_dict() | {"name": expected.get("name")}
+    return list(_changes("", current, expected))
+
+
+def _changes(path: str, found: Any, expected: Any) -> Iterator[str]:
+    if isinstance(found, dict) and isinstance(expected, dict):
+        for key in found | expected:
+            yield from _changes(f"{path}.{key}".lstrip("."), found.get(key), expected.get(key))
+    elif found != expected:
+        yield f"{path} is {found!r}, not {expected!r}"

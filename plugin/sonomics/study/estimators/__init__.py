@@ -1,0 +1,1 @@
+"""The scikit-learn steps that scikit-learn itself lacks."""

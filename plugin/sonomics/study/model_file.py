@@ -1,0 +1,71 @@
+"""The model file: plain JSON, from which nothing is ever run."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sonomics.errors import StudyError
+from sonomics.study.forms import Form, Matrix, apply_forms
+from sonomics.study.predictors import Covariate
+from sonomics.study.stored import Stored, read_stored
+
+FORMAT = 1
+KIND = "sonomics model"
+
+
+class ModelFile(Stored):
+    kind: Literal["sonomics model"] = "sonomics model"
+    format: int = FORMAT
+    version: str
+    """The release that trained it."""
+    simulated: bool
+    target: str
+    classes: list[str] = Field(min_length=2)
+    """In the order of the probabilities. Of two, the second is the positive class."""
+    threshold: float = Field(ge=0, le=1)
+    performance: dict[str, Any]
+    """Cross-validated figures and counts, which name no case."""
+    settings: dict[str, Any] | None
+    unit: str | None
+    recipe: dict[str, Any]
+    """For the record: only `steps` is applied."""
+    features: list[str] = Field(min_length=1)
+    covariates: list[Covariate]
+    steps: list[Form]
+
+    @model_validator(mode="after")
+    def _steps_fit_together(self) -> Self:
+        width = len(self.features) + sum(len(each.labels) for each in self.covariates)
+        try:
+            probabilities = self.probabilities(np.zeros((1, width)))
+        except (IndexError, ValueError) as error:
+            raise ValueError("its steps do not fit together") from error
+        if probabilities.shape != (1, len(self.classes)) or not np.isclose(probabilities.sum(), 1):
+            raise ValueError("its steps do not end in one probability per class")
+        return self
+
+    def probabilities(self, X: Matrix) -> Matrix:
+        return apply_forms(self.steps, X)
+
+    def to_json(self) -> str:
+        """One field a line, so that a person can read the top of the file."""
+        fields = self.model_dump(mode="json").items()
+        lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in fields)
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def read_model_file(path: Path) -> ModelFile:
+    try:
+        content = json.loads(path.read_bytes())
+    except OSError as error:
+        raise StudyError(f"Cannot read the model {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or content.get("kind") != KIND:
+        raise StudyError(
+            f"{path} is not a whole Sonomics model. `sonomics train` writes one as model.sonomics."
+        )
+    return read_stored(ModelFile, content, f"The model {path}", FORMAT, StudyError)

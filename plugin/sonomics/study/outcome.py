@@ -1,0 +1,98 @@
+"""The outcome as people type it, turned into two classes."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from sonomics.cohort.cells import is_missing, to_number
+from sonomics.errors import StudyError, suggest
+
+Values = str | float | Iterable[str | float]
+"""One outcome value, several, or several in one text with commas between."""
+
+_USUALLY_POSITIVE = {"1", "true", "yes", "y", "positive", "malignant", "metastatic", "cancer"}
+_MOST_SHOWN = 12
+
+
+def spelling(cell: object) -> str:
+    """One spelling for `Benign` and `benign `, or for 1 and 1.0."""
+    text = " ".join(str("" if cell is None else cell).split()).casefold()
+    number = to_number(text)
+    return text if number is None else str(number).removesuffix(".0")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    column: str
+    negative: tuple[str, ...]
+    positive: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return ", ".join(self.negative), ", ".join(self.positive)
+
+    def code(self, value: str) -> int | None:
+        return 1 if value in self.positive else 0 if value in self.negative else None
+
+
+def define_outcome(
+    column: str, values: Sequence[str], positive: Values | None, negative: Values | None
+) -> Outcome:
+    """Sorts the column's spellings into classes. Those in neither class are to be left out."""
+    counts = Counter(values)
+    yes, no = _named(positive, counts, "positive"), _named(negative, counts, "negative")
+    if both := set(yes) & set(no):
+        raise StudyError(f"{min(both)!r} is named as both positive and negative.")
+    if yes and no:
+        return Outcome(column, no, yes)
+
+    named = yes + no
+    others = tuple(sorted(each for each in counts if each not in named and not is_missing(each)))
+    shown = [f"{value} ({counts[value]})" for value in sorted(named + others)]
+    found = ", ".join(shown[:_MOST_SHOWN]) + (", …" if len(shown) > _MOST_SHOWN else "")
+    if len(shown) < 2 or not others:
+        raise StudyError(
+            f"A classifier needs two classes, and {column!r} gives only one or none. "
+            f"Its values: {found or 'all blank'}."
+        )
+    if len(shown) > 2 and (stray := _stray(others, named, counts)):
+        raise StudyError(
+            f"{column!r} is {stray!r} in only {counts[stray]} of {len(values)} rows, which may be "
+            f"a typing error. Its values: {found}. Correct it, or name both classes with "
+            "--positive and --negative; any other value is then left out."
+        )
+    if named:
+        return Outcome(column, no or others, yes or others)
+    if len(others) > 2:
+        example = "malignant" if "malignant" in others else ",".join(others[-2:])
+        raise StudyError(
+            f"{column!r} has {len(others)} values, and a classifier needs two classes: {found}. "
+            f"Name those that count as positive, as in --positive {example}"
+        )
+    first, second = sorted(others, key=lambda each: (each in _USUALLY_POSITIVE, -counts[each]))
+    return Outcome(column, (first,), (second,))
+
+
+def _named(given: Values | None, counts: Counter[str], option: str) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    if isinstance(given, str) and spelling(given) not in counts:
+        given = given.split(",")
+    listed = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+    names = tuple(dict.fromkeys(filter(None, map(spelling, listed))))
+    for name in names:
+        if name not in counts:
+            hint = suggest(name, sorted(filter(None, counts))[:_MOST_SHOWN])
+            raise StudyError(f"--{option}: no usable row has the outcome {name!r}. {hint}")
+    return names
+
+
+def _stray(others: Sequence[str], named: Sequence[str], counts: Counter[str]) -> str | None:
+    """A value that occurs once, or a word that is nearly a commoner one."""
+    for value in others:
+        commoner = [each for each in (*named, *others) if counts[each] > counts[value]]
+        misspelt = value.isalpha() and get_close_matches(value, commoner, cutoff=0.88)
+        if commoner and (counts[value] == 1 or misspelt):
+            return value
+    return None
