@@ -55,6 +55,15 @@ def test_a_placeholder_spacing_is_no_scale(image, unit):
     assert read_scan(image).unit == unit
 
 
+@pytest.mark.parametrize("suffix", VOLUMES)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_missing_value_does_not_become_zero(tmp_path, suffix, dtype):
+    pixels = np.where(VOLUME == 17, np.nan, VOLUME).astype(dtype)
+    scan = read_scan(save_volume(tmp_path / f"a.{suffix}", placed(pixels, (0.5, 0.75, 3))))
+    np.testing.assert_array_equal(scan.image.pixels, pixels, strict=True)
+    assert scan.image.grid.spacing == (3, 0.75, 0.5)
+
+
 def test_a_pixel_size_leaves_the_slice_distance_alone():
     scan = read_scan(placed(VOLUME, (0.5, 0.75, 3)), spacing=0.2)
     assert scan.image.grid.spacing == (3, 0.2, 0.2)

@@ -122,7 +122,8 @@ def reshaped(region: Region, old: tuple[int, ...], new: tuple[int, ...]) -> Regi
 
 def _steps(grid: Grid) -> NDArray[np.float64]:
     """Columns are the physical steps along the array's axes."""
-    return np.reshape(grid.direction, (grid.ndim, -1))[:, ::-1] @ np.diag(grid.spacing)
+    direction = np.array(grid.direction, np.float64).reshape(grid.ndim, -1)
+    return direction[:, ::-1] * grid.spacing
 
 
 def _mapped(indices: NDArray[Any], source: Grid, target: Grid) -> NDArray[Any]:

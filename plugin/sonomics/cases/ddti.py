@@ -82,5 +82,5 @@ def read_ddti(path: str | os.PathLike[str]) -> DdtiCase:
             raise InputError(f"{path} has a mark whose image number is {number!r}.")
         drawings = (svg.text.strip() for svg in mark.iterfind("svg") if svg.text)
         marks[int(number)] = (*marks.get(int(number), ()), *drawings)
-    fields = {each.tag: (each.text or "").strip() for each in root if each.tag != "mark"}
+    fields = {each.tag: " ".join((each.text or "").split()) for each in root if each.tag != "mark"}
     return DdtiCase(path.name, fields, marks)

@@ -15,7 +15,7 @@ _MOST_LABELS = 1000
 # Anti-aliasing, and enlarging a mask several times, blend this far on either side of the edge.
 _EDGE_PX = 3
 # JPEG's ripples, as shares of the range: their peaks, and their height where they are flat.
-_RIPPLE_PEAK, _RIPPLE_FLAT = 1 / 4, 1 / 8
+_RIPPLE_PEAK, _RIPPLE_FLAT = 1 / 3, 1 / 8
 _HUE_TOLERANCE = 0.25
 
 

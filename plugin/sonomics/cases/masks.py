@@ -81,14 +81,14 @@ def _value_name(value: Any) -> str:
 
 def _regions(values: NDArray[Any], mask: Raster) -> list[Region]:
     box = _occupied(values, mask)
-    crop = values[box]
+    crop = np.ascontiguousarray(values[box])
     if crop.dtype.kind == "f" and not np.isfinite(crop).all():
         return _regions(np.where(np.isfinite(values), values, 0), mask)
-    top = crop.max()
+    top = crop.item(crop.argmax())
     if mask.lossy:
         mask_levels.check_survives_compression(top, mask.name)
-    inside = crop.astype(bool, order="C")
-    if top > 0 and np.count_nonzero(crop == top) == np.count_nonzero(inside):
+    inside = crop == top
+    if top > 0 and np.count_nonzero(inside) == np.count_nonzero(crop):
         return [Region(_value_name(top), box, inside)]
 
     labels = mask_levels.find_labels(crop, mask.name, lossy=mask.lossy)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import SimpleITK as sitk
 
 from sonomics.cases.formats.memory import from_sitk
@@ -26,6 +27,8 @@ _IMAGE_IO = {
 }
 _MM_PER_UNIT = {"m": 1000.0, "cm": 10.0, "um": 0.001, "micron": 0.001, "microns": 0.001}
 _NRRD_HEAD_BYTES = 8192
+_NIFTI_FLOATS = {"16": "f4", "64": "f8"}
+_GZIP = b"\x1f\x8b"
 
 
 def peek(path: Path, kind: str) -> Header:
@@ -37,6 +40,8 @@ def peek(path: Path, kind: str) -> Header:
 def read(path: Path, kind: str, frame: int | None) -> Raster:
     image = decode(path, kind)
     is_loop = False
+    if kind == "NIfTI":
+        image = _with_missing_values(image, path)
     if kind == "NRRD":
         with path.open("rb") as stream:
             header = stream.read(_NRRD_HEAD_BYTES).partition(b"\n\n")[0].decode("latin-1")
@@ -75,12 +80,33 @@ def _reader(path: Path, kind: str) -> Iterator[sitk.ImageFileReader]:
         raise InputError(f"{path} is a truncated or damaged {kind} file: {cause}") from error
 
 
+def _with_missing_values(image: sitk.Image, path: Path) -> sitk.Image:
+    """ITK reads a NIfTI file's NaN as 0, which would pass for a measurement."""
+    stored_type = _NIFTI_FLOATS.get(image.GetMetaData("datatype"))
+    if stored_type is None or image.GetNumberOfComponentsPerPixel() > 1:
+        return image
+    content = path.read_bytes()
+    if content.startswith(_GZIP):
+        content = gzip.decompress(content)
+    byte_order = "<" if content[0] else ">"
+    offset = int(float(image.GetMetaData("vox_offset")))
+    stored = np.frombuffer(content, byte_order + stored_type, image.GetNumberOfPixels(), offset)
+    is_finite = np.isfinite(stored)
+    if is_finite.all():
+        return image
+    pixels = sitk.GetArrayFromImage(image)
+    pixels[~is_finite.reshape(pixels.shape)] = np.nan
+    restored: sitk.Image = sitk.GetImageFromArray(pixels, isVector=False)
+    restored.CopyInformation(image)
+    return restored
+
+
 def _check_nifti_length(path: Path, reader: sitk.ImageFileReader) -> None:
     """ITK fills in what a NIfTI file lacks, without a word."""
     bits = math.prod(reader.GetSize()) * int(reader.GetMetaData("bitpix"))
     expected = int(float(reader.GetMetaData("vox_offset"))) + bits // 8
     with path.open("rb") as stream:
-        is_gzip = stream.read(2) == b"\x1f\x8b"
+        is_gzip = stream.read(2) == _GZIP
         length = stream.seek(-4, 2) + 4
         if is_gzip:
             length = int.from_bytes(stream.read(4), "little")
