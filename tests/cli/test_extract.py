@@ -41,7 +41,7 @@ def test_one_image_is_a_list_on_a_terminal(run, tmp_path, monkeypatch):
     status, out, _ = run("a.png", "a_mask.png")
     lines = [line.split() for line in out.splitlines()]
     assert status == 0
-    assert ["PixelSurface", "200", "50", "px^2"] in lines
+    assert ["PixelSurface", "200", "50", "px²"] in lines
 
 
 def test_a_failed_case_keeps_its_row(run, tmp_path):

@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import openpyxl
 import pytest
 
@@ -51,8 +53,21 @@ def test_a_workbook_gives_the_same_cohort(folder):
     workbook = openpyxl.Workbook()
     for row in [*ROWS, [None, "", None]]:
         workbook.active.append(row)
+    workbook.create_sheet("notes", 0).append(["Exported in March"])
     workbook.save(folder / "m.xlsx")
     assert_is_rows(folder / "m.xlsx")
+
+
+@pytest.mark.parametrize("text", ["傲绑赤拱傲绑", "−0.25 µm", "Нега"])
+def test_utf8_is_never_taken_for_another_encoding(folder, text):
+    (entry,) = entries(folder, "image,mask,note", f"größe.png,größe_mask.png,{text}")
+    assert (entry.fields["note"], entry.problem) == (text, None)
+
+
+def test_accents_stored_apart_are_the_same_text(folder):
+    line = normalize("NFD", "größe.png,größe_mask.png,Zoë")
+    (entry,) = entries(folder, "image,mask,patient", line)
+    assert (entry.patient, entry.problem) == ("Zoë", None)
 
 
 def test_an_id_is_what_excel_shows(folder):

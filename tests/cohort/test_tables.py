@@ -74,7 +74,7 @@ def test_a_table_saved_again_by_a_spreadsheet_program(tmp_path):
     assert (table["age"][0], table[MEAN][0]) == (54, 98.5)
     assert table.iloc[1, 1:].isna().all()
     with pytest.raises(CohortError, match=f"row 2, column '{MEAN}'"):
-        read_table(save_text(tmp_path / "t.csv", f"id;{MEAN}", "a;1.234.567"))
+        read_table(save_text(tmp_path / "t.csv", f"id;{MEAN}", "a;1.234", "b;0,5"))
 
 
 @pytest.mark.parametrize("suffix", FORMATS)

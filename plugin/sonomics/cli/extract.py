@@ -29,7 +29,7 @@ def extract(
         Argument(metavar="IMAGE|COHORT", help="An image, a CSV or Excel manifest, or a folder."),
     ],
     mask: Annotated[
-        Path | None, Argument(metavar="[MASK]", help="The image's mask or outline file.")
+        Path | None, Argument(metavar="MASK", help="The image's mask or outline file.")
     ] = None,
     output: Annotated[
         Path | None,

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterable
+from unicodedata import normalize
 
 from sonomics.cohort.sheets import Sheet
 from sonomics.errors import CohortError
@@ -36,16 +38,19 @@ def to_number(cell: str, *, decimal_comma: bool = False) -> int | float | None:
 def numbers(sheet: Sheet, column: str) -> list[Cell]:
     """A column that has to hold numbers."""
     values: list[Cell] = []
+    mixed = _has_both_marks(sheet.columns[column])
     for index, cell in enumerate(sheet.columns[column]):
         number = to_number(cell, decimal_comma=sheet.decimal_comma)
-        if number is None and not is_missing(cell):
+        doubtful = mixed and _THOUSANDS.fullmatch(cell.strip().replace(".", ","))
+        if doubtful or (number is None and not is_missing(cell)):
             raise _not_a_number(sheet, index, column)
         values.append(number)
     return values
 
 
 def texts(sheet: Sheet, column: str) -> list[Cell]:
-    return [cell.strip() or None for cell in sheet.columns[column]]
+    """macOS stores an accent apart from its letter; the two spellings become one."""
+    return [normalize("NFC", cell.strip()) or None for cell in sheet.columns[column]]
 
 
 def inferred(sheet: Sheet, column: str) -> list[Cell]:
@@ -53,11 +58,15 @@ def inferred(sheet: Sheet, column: str) -> list[Cell]:
     cells = [cell.strip() for cell in sheet.columns[column]]
     present = {cell for cell in cells if not is_missing(cell)}
     others = {cell for cell in present if not _is_quantity(cell, sheet.decimal_comma)}
-    # With 0,5 in the same column, 1.234 may be a thousand.
-    both_marks = all(any(mark in cell for cell in present) for mark in ",.")
-    if others == present or both_marks or not all(map(_BOUND.fullmatch, others)):
+    if others == present or _has_both_marks(present) or not all(map(_BOUND.fullmatch, others)):
         return texts(sheet, column)
     return numbers(sheet, column)
+
+
+def _has_both_marks(cells: Iterable[str]) -> bool:
+    """Beside 0,5 in one column, 1.234 may be a thousand, and so may 1,234 beside 0.5."""
+    text = "".join(cells)
+    return "," in text and "." in text
 
 
 def _is_quantity(cell: str, decimal_comma: bool) -> bool:

@@ -1,6 +1,7 @@
 """A cohort listed in a CSV or Excel sheet."""
 
 from pathlib import Path
+from unicodedata import normalize
 
 from sonomics.cohort import cells
 from sonomics.cohort.entries import Cohort, Entry, name_entries
@@ -24,8 +25,8 @@ def read_manifest(path: Path, options: CohortOptions, *, label_picks_region: boo
     entries = [
         Entry(
             id=ids[at].strip(),
-            image=_path(images[at]),
-            mask=_path(masks[at]),
+            image=_path(images[at], path.parent),
+            mask=_path(masks[at], path.parent),
             region=regions[at].strip() or None,
             frame=frames[at],
             label=labels[at],
@@ -55,9 +56,13 @@ def _check_columns(sheet: Sheet) -> None:
         raise CohortError(f"{sheet.name} has a header but no rows.")
 
 
-def _path(cell: str) -> str:
-    """Explorer's "Copy as path" adds quotes, and Windows writes backslashes."""
-    return cell.strip().strip('"“”').strip().replace("\\", "/")
+def _path(cell: str, root: Path) -> str:
+    """Windows adds quotes and backslashes, and macOS stores accents apart from their letters."""
+    name = cell.strip().strip('"“”').strip().replace("\\", "/")
+    if name.isascii():
+        return name
+    spellings = (name, normalize("NFC", name), normalize("NFD", name))
+    return next((each for each in spellings if _exists(root / each)), name)
 
 
 def _whole_numbers(sheet: Sheet, column: str | None) -> list[int | None]:

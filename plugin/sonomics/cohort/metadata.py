@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from sonomics.cohort.cells import to_number
 from sonomics.cohort.entries import Cohort, Entry, is_image_or_outline, some, stem
@@ -110,7 +111,7 @@ def _joins(sheet: Sheet, cohort: Cohort) -> Iterator[_Join]:
             rows, matched = defaultdict(list), []
             for row, key in enumerate(keys):
                 # A path from another computer still ends in the file's name.
-                for at in index.get(key) or index.get(key.rpartition("/")[2], ()):
+                for at in index.get(key) or index.get(key.rpartition("/")[2], []):
                     rows[at].append(row)
                     matched.append(key)
             if not rows or (_all_numbers(matched) and not _ID_HEADER.search(column)):
@@ -124,7 +125,9 @@ def _all_numbers(keys: list[str]) -> bool:
 
 
 def _key(text: str) -> str:
-    return text.strip().strip('"').replace("\\", "/").removeprefix("./").casefold()
+    return (
+        normalize("NFC", text).strip().strip('"').replace("\\", "/").removeprefix("./").casefold()
+    )
 
 
 def _index(entries: list[Entry], name_of: Callable[[Entry], str]) -> dict[str, list[int]]:

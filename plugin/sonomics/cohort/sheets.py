@@ -17,7 +17,7 @@ from zipfile import BadZipFile
 from sonomics.errors import CohortError
 
 _DELIMITERS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "windows-1252"]  # in this order, unless a byte-order mark names another
 _ZIP_MAGIC, _OLD_EXCEL_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _TOP_ROWS = 30  # enough to get past a title and see the shape of the table
 
@@ -67,7 +67,11 @@ def read_sheet(path: Path) -> Sheet:
     if data.startswith(_ZIP_MAGIC):
         with open_workbook(path) as workbook:
             visible = (each for each in workbook.worksheets if each.sheet_state == "visible")
-            rows = next(filter(None, (_filled(excel_rows(each)) for each in visible)), [])
+            rows: list[Row] = []
+            for worksheet in visible:
+                rows = _filled(excel_rows(worksheet)) or rows
+                if any(_count(row) > 1 for _, row in rows):  # else a cover page or notes
+                    break
         return _tabulate(path.name, rows, decimal_comma=False)
     rows, delimiter = _text_rows(path, data)
     return _tabulate(path.name, rows, decimal_comma=delimiter != ",")
@@ -117,10 +121,10 @@ def _shown(cell: Any) -> str:
 
 
 def _text_rows(path: Path, data: bytes) -> tuple[list[Row], str]:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup
+    if text is None or "\0" in text:
         raise CohortError(f"{path} is not a table. Save it as CSV UTF-8 or as .xlsx.")
     if stated := re.match(r'"?sep=(.)"?[^\r\n]*(\r\n?|\n)', text, re.IGNORECASE):
         text, delimiter = "\n" + text[stated.end() :], stated[1]
@@ -158,14 +162,16 @@ def _filled(rows: Iterable[list[str]]) -> list[Row]:
     return [(number, row) for number, row in enumerate(rows, 1) if any(map(str.strip, row))]
 
 
+def _count(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
 def _tabulate(name: str, rows: list[Row], *, decimal_comma: bool) -> Sheet:
     if not rows:
         raise CohortError(f"{name} is empty.")
     # A title has one cell, or far fewer than the rows below it; the header is the first full row.
-    counts = [sum(bool(cell.strip()) for cell in row) for _, row in rows[:_TOP_ROWS]]
-    start = next(
-        at for at, count in enumerate(counts) if count == max(counts) or 2 * count > max(counts)
-    )
+    counts = [_count(row) for _, row in rows[:_TOP_ROWS]]
+    start = next(at for at, count in enumerate(counts) if 2 * count > max(counts))
     header = [cell.strip() for cell in rows[start][1]]
     body = [(number, row) for number, row in rows[start + 1 :] if row != rows[start][1]]
 
