@@ -1,6 +1,7 @@
 """The one way in which Sonomics compiles a function."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -20,3 +21,10 @@ def summing_kernel(function: Function) -> Function:
     """A `kernel` whose floating-point sums may be reordered, so that they vectorise."""
     compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})
     return cast(Function, compile_(function))
+
+
+def is_cached(compiled: Callable[..., Any]) -> bool:
+    """Whether a kernel is compiled already, in this process or on disk."""
+    dispatcher = cast(Any, compiled)
+    folder = Path(dispatcher.stats.cache_path)
+    return bool(dispatcher.signatures) or any(folder.glob(f"*.{compiled.__name__}-*.nbi"))

@@ -1,0 +1,1 @@
+"""What is done to intensities before they are counted."""

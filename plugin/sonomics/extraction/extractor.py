@@ -1,0 +1,145 @@
+"""The `Extractor`: an image and its outline in, named values out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from math import isfinite, nan
+
+from sonomics.cases import Case, ImageSource, LengthUnit, MaskRules, Region, Scan, read_case
+from sonomics.errors import InputError, SettingsError
+from sonomics.extraction.plan import Task, plan_tasks
+from sonomics.extraction.prepare import prepare
+from sonomics.extraction.warming import warm_up_cases
+from sonomics.features import Sample
+from sonomics.imaging.grey_scale import grey_window
+from sonomics.settings import Settings, SettingsSource, default_preset, load_settings
+
+Spacing = float | Sequence[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    """The features of one region."""
+
+    values: dict[str, float]
+    undefined: dict[str, str]
+    """The reason for each value that is NaN."""
+    notes: tuple[str, ...]
+    unit: LengthUnit
+
+
+class Extractor:
+    """Measures regions under one set of settings.
+
+    `settings` is a preset's name, a Sonomics YAML file, a PyRadiomics parameter file, or a mapping
+    with the content of either. Without it, each scan gets the preset of its modality.
+    """
+
+    def __init__(self, settings: SettingsSource | None = None) -> None:
+        self.settings = None if settings is None else load_settings(settings)
+        self._tasks: dict[int, tuple[Task, ...]] = {}
+        if self.settings is not None:
+            self._tasks = {ndim: plan_tasks(self.settings, ndim) for ndim in (2, 3)}
+
+    def __repr__(self) -> str:
+        return f"Extractor({self.settings.name!r})" if self.settings else "Extractor()"
+
+    def __reduce__(self) -> tuple[type["Extractor"], tuple[Settings | None]]:
+        return type(self), (self.settings,)
+
+    def extract(
+        self,
+        image: ImageSource,
+        mask: ImageSource,
+        *,
+        region: str | int | None = None,
+        frame: int | None = None,
+        spacing: Spacing | None = None,
+    ) -> dict[str, float]:
+        """The features of one region, by column name.
+
+        `image` and `mask` are paths, SimpleITK images or arrays. `region` picks one of several by
+        value or name, and `spacing` is the pixel size in mm, in array order.
+        """
+        case = self.read(image, mask, region=region, frame=frame, spacing=spacing)
+        if len(case.regions) > 1:
+            names = ", ".join(each.name for each in case.regions)
+            raise InputError(
+                f"{case.scan.name}: the mask has {len(case.regions)} regions ({names}). "
+                "Say which with `region`."
+            )
+        return self.measure(case.scan, case.regions[0]).values
+
+    def read(
+        self,
+        image: ImageSource | Scan,
+        mask: ImageSource,
+        *,
+        region: str | int | None = None,
+        frame: int | None = None,
+        spacing: Spacing | None = None,
+        label: int | None = None,
+    ) -> Case:
+        """Read a case under the settings' rules for masks; `label` replaces theirs."""
+        rules = MaskRules()
+        if self.settings is not None:
+            mask_settings = self.settings.mask
+            rules = MaskRules(
+                label=label or mask_settings.label,
+                channel=mask_settings.channel,
+                geometry_tolerance=mask_settings.geometry_tolerance,
+                correct_mask=mask_settings.resample,
+            )
+        return read_case(image, mask, region=region, frame=frame, spacing=spacing, rules=rules)
+
+    def measure(self, scan: Scan, region: Region) -> Measurement:
+        """The features of one region of a case that has been read."""
+        if self.settings is None:
+            return _default_for(scan).measure(scan, region)
+        try:
+            return self._measure(scan, region, self.settings)
+        except InputError as error:
+            raise InputError(f"{scan.name}: {error}") from None
+
+    def settings_for(self, scan: Scan) -> Settings:
+        return self.settings or _default_for(scan).settings_for(scan)
+
+    def columns(self, ndim: int) -> tuple[str, ...]:
+        """The columns for 2D or for 3D images, in order."""
+        if self.settings is None:
+            raise SettingsError("Columns depend on the settings: name a preset or a file.")
+        return tuple(column for task in self._tasks[ndim] for column in task.columns)
+
+    def warm_up(self) -> None:
+        """Compile the kernels that these settings need, or load them, before workers start."""
+        for case in warm_up_cases():
+            if self.settings is None or self._tasks[case.scan.image.grid.ndim]:
+                self.measure(case.scan, case.regions[0])
+
+    def _measure(self, scan: Scan, region: Region, settings: Settings) -> Measurement:
+        image, footprint, notes = prepare(scan.image, region, settings)
+        tasks = self._tasks[image.grid.ndim]
+        if not tasks:
+            raise InputError(f"no family in {settings.name} applies to a {image.grid.ndim}D image.")
+        window = cache(lambda: settings.grey_window or grey_window(image.pixels))
+        sample = Sample(image, footprint, settings, window)
+
+        values: dict[str, float] = {}
+        undefined: dict[str, str] = {}
+        for task in tasks:
+            computed = task.run(sample)
+            values.update(zip(task.columns, computed, strict=True))
+            if not isfinite(sum(computed)):
+                for column in task.columns:
+                    if not isfinite(values[column]):
+                        values[column], undefined[column] = nan, task.family.undefined
+        notes += sample.notes
+        return Measurement(values, undefined, (*scan.notes, *region.notes, *notes), scan.unit)
+
+
+def _default_for(scan: Scan) -> Extractor:
+    ndim = max(sum(length > 1 for length in scan.image.grid.shape), 2)
+    return _preset_extractor(default_preset(scan.modality, ndim))
+
+
+_preset_extractor = cache(Extractor)

@@ -1,0 +1,116 @@
+"""Haralick's maximal correlation coefficient.
+
+It is the second singular value of B = p(i,j)/√(pₓ(i)·pᵧ(j)). The first is 1, with the known vector
+√pᵧ. Lanczos' method, kept orthogonal to that vector, finds the second in a few dozen products with
+the matrix, where a full decomposition would cost the cube of the level count.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sonomics.compiled import kernel, summing_kernel
+
+_CHECK_EVERY = 3
+_SETTLED = 1e-14
+
+
+@summing_kernel
+def maximal_correlation(matrix: NDArray[np.float64]) -> float:
+    """For a matrix of counts with at least one pair."""
+    span = len(matrix)
+    per_row, scale = np.zeros(span), np.zeros(span)
+    for i in range(span):
+        row_total = 0.0
+        for j in range(span):
+            row_total += matrix[i, j]
+            scale[j] += matrix[i, j]
+        per_row[i] = 1 / row_total if row_total else 0.0
+
+    basis = np.empty((span + 1, span))
+    vector, scaled = np.empty(span), np.empty(span)
+    total, occupied = 0.0, 0
+    for j in range(span):
+        total += scale[j]
+        occupied += scale[j] != 0
+    for j in range(span):
+        root = np.sqrt(scale[j])
+        basis[0, j] = root / np.sqrt(total)
+        # A ramp is near the answer for real textures; the irregular part makes up for the rest.
+        vector[j] = root * j / np.sqrt(total) + (j * j * 0.6180339887498949) % 1 if root else 0.0
+        scale[j] = 1 / root if root else 0.0
+
+    diagonal, coupling = np.empty(span), np.empty(span)
+    largest, steps = 0.0, 0
+    while steps < occupied - 1:
+        for earlier in range(steps, -1, -1):
+            _remove(vector, basis[earlier])
+        _remove(vector, basis[0])
+        coupling[steps] = _dot(vector, vector)
+        if coupling[steps] < 1e-20:
+            break
+        if steps and steps % _CHECK_EVERY == 0:
+            before, largest = largest, _largest_eigenvalue(diagonal[:steps], coupling)
+            if largest - before < _SETTLED:
+                break
+        newest, length = basis[steps + 1], np.sqrt(coupling[steps])
+        for j in range(span):
+            newest[j] = vector[j] / length
+            scaled[j] = newest[j] * scale[j]
+            vector[j] = 0.0
+        for i in range(span):  # vector = BᵀB · newest, a row at a time
+            if per_row[i]:
+                along = _dot(matrix[i], scaled) * per_row[i]
+                for j in range(span):
+                    vector[j] += along * matrix[i, j]
+        for j in range(span):
+            vector[j] *= scale[j]
+        diagonal[steps] = _remove(vector, newest)
+        steps += 1
+    if steps == 0:
+        return 0.0
+    return min(max(_largest_eigenvalue(diagonal[:steps], coupling), 0.0), 1.0) ** 0.5  # type: ignore[no-any-return]
+
+
+@summing_kernel
+def _dot(left: NDArray[np.float64], right: NDArray[np.float64]) -> float:
+    total = 0.0
+    for k in range(left.size):
+        total += left[k] * right[k]
+    return total
+
+
+@summing_kernel
+def _remove(vector: NDArray[np.float64], unit: NDArray[np.float64]) -> float:
+    """Take the part along a unit vector out of `vector`, and say how large it was."""
+    along = _dot(vector, unit)
+    for k in range(vector.size):
+        vector[k] -= along * unit[k]
+    return along
+
+
+@kernel
+def _largest_eigenvalue(diagonal: NDArray[np.float64], coupling: NDArray[np.float64]) -> float:
+    """Of a tridiagonal matrix with none above 1, by Laguerre's method from above.
+
+    `coupling[k]` is the square of the entry between rows k − 1 and k.
+    """
+    n = diagonal.size
+    x = 1 + 1e-9
+    for _ in range(100):
+        # The determinant is the product of the pivots; these are the derivatives of its logarithm.
+        slope = curve = first = second = inverse = 0.0
+        for k in range(n):
+            ratio = coupling[k] * inverse
+            pivot = x - diagonal[k] - ratio
+            if pivot <= 0:
+                return x
+            inverse = 1 / pivot
+            second = ratio * (second - 2 * first * first) * inverse
+            first = (1 + ratio * first) * inverse
+            slope += first
+            curve += first * first - second
+        step = n / (slope + np.sqrt(max((n - 1) * (n * curve - slope * slope), 0.0)))
+        x -= step
+        if step < 1e-15:
+            break
+    return x

@@ -1,0 +1,110 @@
+"""Grey-level run-length features, under PyRadiomics' names, and Dasarathy's four of them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sonomics.features.aggregation import (
+    DIRECTED_VARIANTS,
+    Aggregation,
+    aggregation_of,
+    mean_of,
+    paper_aggregation,
+    step_lengths,
+)
+from sonomics.features.family import Family, Request, Values
+from sonomics.features.formulas.sizes import SLOTS, Size, size_features
+from sonomics.features.sample import FIXED_SCALE, SCALES, Sample
+from sonomics.features.size_features import declare
+from sonomics.texture.cells import merge_cells
+from sonomics.texture.lattice import Lattice, Levels, directions
+from sonomics.texture.runs import count_runs
+
+
+def run_lengths(
+    lattice: Lattice, flat: Levels, highest: int, how: Aggregation, weights: Values | None = None
+) -> Values:
+    """Every `Size` feature of the runs. A direction with weight 0 is left out."""
+    offsets = lattice.offsets(directions(len(lattice.shape), in_plane=how.in_plane))
+    if weights is not None:
+        offsets, weights = offsets[weights > 0], weights[weights > 0]
+
+    def features() -> Iterator[Values]:
+        for part in how.parts(lattice):
+            positions = lattice.positions[part]
+            matrices = [
+                count_runs(flat, positions, offset, highest, max(lattice.shape))
+                for offset in offsets.tolist()
+            ]
+            if how.merged and matrices:
+                each = np.ones(len(matrices)) if weights is None else weights
+                merged = merge_cells(matrices, each)
+                yield size_features(merged, highest, positions.size * float(each.sum()))
+            else:
+                yield from (
+                    size_features(cells, highest, 1.0 * positions.size) for cells in matrices
+                )
+
+    return mean_of(features(), SLOTS)
+
+
+def _glrlm(sample: Sample, request: Request) -> Values:
+    scale, how = request.variants.get("grey scale"), aggregation_of(sample, request)
+    lattice, flat = sample.placed(scale)
+    steps = directions(sample.ndim, in_plane=how.in_plane)
+    weights = np.ones(len(steps))
+    if (norm := sample.settings.texture.weighting) not in (None, "no_weighting"):
+        weights = step_lengths(steps, sample.spacing, norm)
+    if "aggregation" not in request.variants:
+        # PyRadiomics leaves out a direction along which the region is one pixel thick; IBSI not.
+        weights *= lattice.has_line_of_two(steps)
+    return run_lengths(lattice, flat, sample.levels(scale).highest, how, weights)
+
+
+def _dasarathy(sample: Sample, request: Request) -> Values:
+    highest = sample.levels(FIXED_SCALE).highest
+    return run_lengths(*sample.placed(FIXED_SCALE), highest, paper_aggregation(sample))
+
+
+GLRLM = Family(
+    "glrlm",
+    "M(i,j) counts the runs of level i and length j along a direction.",
+    source="Galloway, 1975; PyRadiomics; IBSI",
+    compute=_glrlm,
+    variants=DIRECTED_VARIANTS | SCALES,
+    undefined="no straight line meets two pixels of the region",
+    features=declare(
+        {
+            "GrayLevelNonUniformity": (Size.LEVEL_NON_UNIFORMITY, "R5YN"),
+            "GrayLevelNonUniformityNormalized": (Size.LEVEL_NON_UNIFORMITY_NORMALISED, "OVBL"),
+            "GrayLevelVariance": (Size.LEVEL_VARIANCE, "8CE5"),
+            "HighGrayLevelRunEmphasis": (Size.HIGH, "G3QZ"),
+            "LongRunEmphasis": (Size.LARGE, "W4KF"),
+            "LongRunHighGrayLevelEmphasis": (Size.LARGE_HIGH, "3KUM"),
+            "LongRunLowGrayLevelEmphasis": (Size.LARGE_LOW, "IVPO"),
+            "LowGrayLevelRunEmphasis": (Size.LOW, "V3SW"),
+            "RunEntropy": (Size.ENTROPY, "HJ9O"),
+            "RunLengthNonUniformity": (Size.SIZE_NON_UNIFORMITY, "W92Y"),
+            "RunLengthNonUniformityNormalized": (Size.SIZE_NON_UNIFORMITY_NORMALISED, "IC23"),
+            "RunPercentage": (Size.PERCENTAGE, "9ZK5"),
+            "RunVariance": (Size.SIZE_VARIANCE, "SXLW"),
+            "ShortRunEmphasis": (Size.SMALL, "22OV"),
+            "ShortRunHighGrayLevelEmphasis": (Size.SMALL_HIGH, "GD3A"),
+            "ShortRunLowGrayLevelEmphasis": (Size.SMALL_LOW, "HTZT"),
+        }
+    ),
+)
+
+DASARATHY = Family(
+    "dasarathy",
+    "The joint emphases of run length and grey level: as in glrlm, but on the fixed scale "
+    "(level = grey value + 1), averaged over directions.",
+    source="Dasarathy and Holder, 1991, as used by Nugroho et al., 2016",
+    compute=_dasarathy,
+    features=GLRLM.pick(
+        "ShortRunLowGrayLevelEmphasis",
+        "ShortRunHighGrayLevelEmphasis",
+        "LongRunLowGrayLevelEmphasis",
+        "LongRunHighGrayLevelEmphasis",
+    ),
+)

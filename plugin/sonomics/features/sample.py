@@ -1,0 +1,142 @@
+"""What a family measures: one image, seen through one region.
+
+Whatever several families need is computed by the first that asks, and kept.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sonomics.cases import Image, Region
+from sonomics.errors import InputError
+from sonomics.imaging.discretise import assign_levels, bin_edges
+from sonomics.imaging.grey_scale import Window, grey_values
+from sonomics.imaging.histogram import Histogram, histogram
+from sonomics.settings import Settings
+from sonomics.texture.lattice import Lattice, Levels
+
+FIXED_SCALE = "fixed256"
+SCALES = {"grey scale": (FIXED_SCALE,)}
+
+
+class Footprint:
+    """A region's pixels, laid out once for all the images that are measured in it."""
+
+    def __init__(self, region: Region, outline: Region | None = None) -> None:
+        self.region = region
+        """The pixels whose intensities count."""
+        self.outline = outline or region
+        """The pixels whose shape counts. They include those of `region`."""
+        self._lattices: dict[tuple[int, int], Lattice] = {}
+
+    def lattice(self, reach: int, first_axis: int) -> Lattice:
+        if (reach, first_axis) not in self._lattices:
+            inside = _bring_first(self.region.inside, first_axis)
+            self._lattices[reach, first_axis] = Lattice(inside, reach)
+        return self._lattices[reach, first_axis]
+
+
+class GreyLevels(NamedTuple):
+    each: Levels
+    """The level, from 1, of each of the sample's `values`."""
+    lowest: int
+    highest: int
+    top: int
+    """The highest level of the scale, occupied or not."""
+
+
+class Sample:
+    """Arrays here have the settings' plane axis first, so that slices are always along axis 0."""
+
+    def __init__(
+        self, image: Image, footprint: Footprint, settings: Settings, window: Callable[[], Window]
+    ) -> None:
+        self.image = image
+        self.footprint = footprint
+        self.settings = settings
+        self.window = window
+        """Gives the ends of the fixed grey scale, which can take a pass over the whole scan."""
+        self.ndim = image.grid.ndim
+        axis = settings.texture.plane_axis
+        # PyRadiomics also takes an axis away from a 2D image, which leaves it one direction.
+        self.in_plane = axis is not None and (
+            self.ndim == 3 or (settings.as_pyradiomics and axis < 2)
+        )
+        self.first_axis = axis if axis and self.in_plane else 0
+        self.notes: list[str] = []
+        self._levels: dict[str | None, GreyLevels] = {}
+        self._placed: dict[tuple[str | None, int], Levels] = {}
+
+    @cached_property
+    def pixels(self) -> NDArray[Any]:
+        """The image over the region's box."""
+        return _bring_first(self.image.pixels[self.footprint.region.box], self.first_axis)
+
+    @cached_property
+    def inside(self) -> NDArray[np.bool_]:
+        return _bring_first(self.footprint.region.inside, self.first_axis)
+
+    @cached_property
+    def spacing(self) -> NDArray[np.float64]:
+        others = list(self.image.grid.spacing)
+        return np.array([others.pop(self.first_axis), *others])
+
+    @cached_property
+    def values(self) -> NDArray[np.float64]:
+        """The region's intensities, in array order."""
+        return self.pixels[self.inside].astype(np.float64, copy=False)
+
+    @cached_property
+    def histogram(self) -> Histogram:
+        return histogram(self.values)
+
+    @cached_property
+    def grey(self) -> NDArray[np.uint8]:
+        """`pixels` on the fixed scale of 0…255."""
+        return grey_values(self.pixels, self.window())
+
+    def levels(self, scale: str | None = None) -> GreyLevels:
+        """Grey levels by the settings' bins, or on the `FIXED_SCALE`."""
+        if scale not in self._levels:
+            self._levels[scale] = self._fixed_levels() if scale else self._binned_levels()
+        return self._levels[scale]
+
+    def placed(self, scale: str | None = None, reach: int = 1) -> tuple[Lattice, Levels]:
+        """Those levels laid out for the kernels, for neighbours up to `reach` pixels away."""
+        lattice = self.footprint.lattice(reach, self.first_axis)
+        if (scale, reach) not in self._placed:
+            self._placed[scale, reach] = lattice.place(self.levels(scale).each)
+        return lattice, self._placed[scale, reach]
+
+    @cached_property
+    def edges(self) -> NDArray[np.float64]:
+        """The lower edges of the settings' bins."""
+        lowest, highest = self.histogram.values[0], self.histogram.values[-1]
+        bins, as_pyradiomics = self.settings.bins, self.settings.as_pyradiomics
+        edges = bin_edges(lowest, highest, bins, self.pixels.dtype, as_pyradiomics=as_pyradiomics)
+        if (
+            bins.width
+            and lowest < highest
+            and not ((lowest < edges) & (edges <= highest))[1:].any()
+        ):
+            problem = f"range {highest - lowest:.3g} with width {bins.width:g} gives 1 grey level"
+            if not as_pyradiomics:
+                raise InputError(f"{problem}. Use narrower bins, or a bin count.")
+            self.notes.append(problem)
+        return edges
+
+    def _binned_levels(self) -> GreyLevels:
+        ends = self.histogram.values[[0, -1]]
+        lowest, highest = assign_levels(ends, self.edges).tolist()
+        return GreyLevels(assign_levels(self.values, self.edges), lowest, highest, highest)
+
+    def _fixed_levels(self) -> GreyLevels:
+        each = np.add(self.grey[self.inside], 1, dtype=np.uint16)
+        return GreyLevels(each, int(each.min()), int(each.max()), 256)
+
+
+def _bring_first(array: NDArray[Any], axis: int) -> NDArray[Any]:
+    return np.moveaxis(array, axis, 0) if axis else array

@@ -1,0 +1,14 @@
+description: Any image. Assumes no intensity units, so it uses a fixed number of bins.
+bins: {count: 32}
+features:
+  - shape2D
+  - firstorder
+  - glcm
+  - glrlm
+  - glszm
+  - gldm
+  - ngtdm
+  - smoothness
+  - clausi
+  - dasarathy
+  - waveletglrlm
