@@ -43,6 +43,8 @@ def test_a_manifest_joins_by_patient(tmp_path):
     lines = ["image,mask,patient", "a.png,a_mask.png,p1", "b.png,b_mask.png,p1"]
     options = CohortOptions(metadata=save_text(tmp_path / "meta.csv", "patient,age", "p1,30"))
     assert ages(read_cohort(save_text(tmp_path / "m.csv", *lines), options)) == {"a": 30, "b": 30}
+    save_text(tmp_path / "meta.csv", "patient,scan,age", "p1,b,31", "p1,a,30")
+    assert ages(read_cohort(tmp_path / "m.csv", options)) == {"a": 30, "b": 31}
 
 
 @pytest.mark.parametrize(

@@ -22,4 +22,4 @@ def is_feature_table(path: str | PathLike[str]) -> bool:
         return False
     if path.suffix.lower() in (".json", ".parquet"):
         return True
-    return any(map(parse_column, read_sheet(path).columns))
+    return any(map(parse_column, read_sheet(path, top_only=True).columns))

@@ -1,5 +1,6 @@
 """A cohort before any pixel is read: what to measure, and what the user knows about it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +9,8 @@ from pathlib import Path, PurePath, PurePosixPath
 from sonomics.cases import IMAGE_SUFFIXES, OUTLINE_SUFFIXES
 from sonomics.cohort.cells import Cell
 
-_SUFFIXES = sorted({*IMAGE_SUFFIXES, *OUTLINE_SUFFIXES, ".seg.nrrd"}, key=len, reverse=True)
+_SUFFIXES = (*IMAGE_SUFFIXES, *OUTLINE_SUFFIXES, ".seg.nrrd")
+_SUFFIX = re.compile(f"({'|'.join(map(re.escape, _SUFFIXES))})$", re.IGNORECASE)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -45,11 +47,13 @@ class Cohort:
     """Images that get no row, each with the reason."""
 
 
-def stem(path: str | PurePath) -> str:
+def stem(path: str | PurePosixPath) -> str:
     """The file's name without its image or outline extension, which may be double."""
-    name = PurePosixPath(path).name
-    suffix = next((each for each in _SUFFIXES if name.lower().endswith(each)), "")
-    return name[: len(name) - len(suffix)]
+    return without_suffix(str(path).rpartition("/")[2])
+
+
+def without_suffix(path: str) -> str:
+    return _SUFFIX.sub("", path)
 
 
 def is_image_or_outline(path: PurePath) -> bool:
@@ -69,7 +73,7 @@ def name_entries(entries: Sequence[Entry]) -> None:
 def _possible_ids(entry: Entry) -> list[str]:
     files = [name for name in (entry.image, entry.mask) if name] or ["row"]
     names = [stem(name) for name in files]
-    names += [str(PurePosixPath(name).parent / stem(name)) for name in files]
+    names += [without_suffix(name) for name in files]
     parts = [str(part) for part in (entry.region, entry.label, entry.frame) if part is not None]
     return [*names, ":".join([names[0], *parts])]
 

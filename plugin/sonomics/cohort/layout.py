@@ -14,10 +14,10 @@ def groups_of(path: PurePosixPath) -> tuple[str, ...]:
     """The folders above a file, without those such as images/ and masks/."""
     return tuple(
         part
-        for part in path.parent.parts
+        for part in path.parts[:-1]
         if not (_IMAGE_FOLDER.fullmatch(part) or _MASK_FOLDER.fullmatch(part))
     )
 
 
 def in_mask_folder(path: PurePosixPath) -> bool:
-    return any(map(_MASK_FOLDER.fullmatch, path.parent.parts))
+    return any(map(_MASK_FOLDER.fullmatch, path.parts[:-1]))

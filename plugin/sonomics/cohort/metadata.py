@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
 from sonomics.cohort.cells import to_number
-from sonomics.cohort.entries import Cohort, Entry, is_image_or_outline, some, stem
+from sonomics.cohort.entries import Cohort, Entry, is_image_or_outline, some, stem, without_suffix
 from sonomics.cohort.fields import read_fields
 from sonomics.cohort.options import CohortOptions
-from sonomics.cohort.sheets import Sheet, find_column, read_sheet
+from sonomics.cohort.sheets import Sheet, read_sheet
 from sonomics.errors import CohortError
 
 # Ages and serial numbers can equal ids by chance, so bare numbers need a header that says so.
@@ -25,7 +25,7 @@ class _Join:
     column: str
     rows: dict[int, list[int]]
     certain: bool
-    """The column holds whole file names, or both sides call it the same."""
+    """The column holds whole file names, or is the `id` of both a manifest and the sheet."""
 
     @property
     def repeats(self) -> list[int] | None:
@@ -104,10 +104,11 @@ def _joins(sheet: Sheet, cohort: Cohort) -> Iterator[_Join]:
         "id": _index(entries, lambda entry: entry.id),
         "patient": _index(entries, lambda e: str(e.fields.get("patient") or e.patient or "")),
     }
+    has_own_ids = cohort.sources and any(entry.id != stem(entry.image) for entry in entries)
+    id_column = sheet.find("id") if has_own_ids else None
     for column, cells in sheet.columns.items():
         keys = [_key(cell) for cell in cells]
         for kind, index in indexes.items():
-            same_name = find_column(kind, [column]) is not None
             rows, matched = defaultdict(list), []
             for row, key in enumerate(keys):
                 # A path from another computer still ends in the file's name.
@@ -117,7 +118,7 @@ def _joins(sheet: Sheet, cohort: Cohort) -> Iterator[_Join]:
             if not rows or (_all_numbers(matched) and not _ID_HEADER.search(column)):
                 continue
             whole_names = all(is_image_or_outline(PurePosixPath(key)) for key in matched)
-            yield _Join(column, rows, whole_names or (same_name and bool(cohort.sources)))
+            yield _Join(column, rows, whole_names or (kind == "id" and column == id_column))
 
 
 def _all_numbers(keys: list[str]) -> bool:
@@ -143,7 +144,6 @@ def _file_index(entries: list[Entry], file_of: Callable[[Entry], str]) -> dict[s
     by_file = _index(entries, file_of)
     files_called = defaultdict(set)
     for file in by_file:
-        path = PurePosixPath(file)
-        for name in (file, path.name, stem(path), str(path.parent / stem(path))):
+        for name in (file, file.rpartition("/")[2], stem(file), without_suffix(file)):
             files_called[name].add(file)
     return {name: by_file[files.pop()] for name, files in files_called.items() if len(files) == 1}

@@ -59,9 +59,12 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
-def read_sheet(path: Path) -> Sheet:
+def read_sheet(path: Path, *, top_only: bool = False) -> Sheet:
     """The table in a CSV, TSV or Excel file. The content decides which it is."""
+    limit = _TOP_ROWS if top_only else None
     data = read_bytes(path)
+    if not data:
+        raise CohortError(f"{path} is empty.")
     if data.startswith(_OLD_EXCEL_MAGIC):
         raise CohortError(f"{path} is an .xls or locked workbook. Save it as plain .xlsx or CSV.")
     if data.startswith(_ZIP_MAGIC):
@@ -69,12 +72,12 @@ def read_sheet(path: Path) -> Sheet:
             visible = (each for each in workbook.worksheets if each.sheet_state == "visible")
             rows: list[Row] = []
             for worksheet in visible:
-                rows = _filled(excel_rows(worksheet)) or rows
+                rows = _filled(excel_rows(worksheet), limit) or rows
                 if any(_count(row) > 1 for _, row in rows):  # else a cover page or notes
                     break
         return _tabulate(path.name, rows, decimal_comma=False)
-    rows, delimiter = _text_rows(path, data)
-    return _tabulate(path.name, rows, decimal_comma=delimiter != ",")
+    lines, delimiter = _text_rows(path, data)
+    return _tabulate(path.name, _filled(lines, limit), decimal_comma=delimiter != ",")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -120,18 +123,19 @@ def _shown(cell: Any) -> str:
     return str(value)
 
 
-def _text_rows(path: Path, data: bytes) -> tuple[list[Row], str]:
+def _text_rows(path: Path, data: bytes) -> tuple[Iterator[list[str]], str]:
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup
-    if text is None or "\0" in text:
+    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
+    text = decoded.unicode_markup
+    if text is None or "\0" in text or decoded.contains_replacement_characters:
         raise CohortError(f"{path} is not a table. Save it as CSV UTF-8 or as .xlsx.")
     if stated := re.match(r'"?sep=(.)"?[^\r\n]*(\r\n?|\n)', text, re.IGNORECASE):
         text, delimiter = "\n" + text[stated.end() :], stated[1]
     else:
         unquoted = re.sub(r'(?<!\w)"[^"]*"', "", text)
         delimiter = max(_DELIMITERS, key=lambda each: _regularity(unquoted, each))
-    return _filled(_split(path, text, delimiter)), delimiter
+    return _split(path, text, delimiter), delimiter
 
 
 def _regularity(unquoted: str, delimiter: str) -> tuple[int, int]:
@@ -158,8 +162,9 @@ def _split(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
         ) from error
 
 
-def _filled(rows: Iterable[list[str]]) -> list[Row]:
-    return [(number, row) for number, row in enumerate(rows, 1) if any(map(str.strip, row))]
+def _filled(rows: Iterable[list[str]], limit: int | None) -> list[Row]:
+    filled = ((number, row) for number, row in enumerate(rows, 1) if any(map(str.strip, row)))
+    return list(islice(filled, limit))
 
 
 def _count(row: list[str]) -> int:

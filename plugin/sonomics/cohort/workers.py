@@ -11,7 +11,7 @@ from sonomics.extraction import Extractor
 STARTUP_SECONDS = 1.5
 """What a worker spends on imports and on loading the kernels."""
 _BATCH_SECONDS = 0.1  # long enough to hide the cost of a message, short enough to share work evenly
-_TRIAL_SECONDS = 0.1
+_IMPORT_SECONDS = 0.1  # spent once, by the first cases, on importing their readers
 _BYTES_PER_SECOND = 20e6  # a guess at the pace, until cases have been timed
 _ONE_THREAD = dict.fromkeys(
     (
@@ -41,8 +41,8 @@ def run_tasks(tasks: Sequence[Task], extractor: Extractor, jobs: int | None) -> 
     for done, task in enumerate(tasks):
         left = len(tasks) - done
         workers = min(cores, left)
-        if workers > 1 and (done == 0 or spent > _TRIAL_SECONDS):
-            each = spent / done if done else _guess_seconds(task)
+        if workers > 1 and (done == 0 or spent > _IMPORT_SECONDS):
+            each = (spent - _IMPORT_SECONDS) / done if done else _guess_seconds(task)
             if each * left * (1 - 1 / workers) > STARTUP_SECONDS:
                 batch = max(1, min(int(_BATCH_SECONDS / each), left // (4 * workers)))
                 yield from _run_in_pool(tasks, done, extractor, workers, batch)

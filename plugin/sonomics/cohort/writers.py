@@ -163,6 +163,7 @@ def _write_parquet(columns: Columns, path: Path, record: Record | None) -> None:
 
 def _write_excel(columns: Columns, path: Path, record: Record | None) -> None:
     from openpyxl import Workbook
+    from openpyxl.utils import get_column_letter
 
     length = max(map(len, columns.values()), default=0)
     if len(columns) > EXCEL_COLUMNS or length >= EXCEL_ROWS:
@@ -172,6 +173,8 @@ def _write_excel(columns: Columns, path: Path, record: Record | None) -> None:
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("features")
     sheet.freeze_panes = "B2"
+    # Without a stated size, a reader has to go through the whole sheet just to open the file.
+    sheet.calculate_dimension = lambda: f"A1:{get_column_letter(len(columns) or 1)}{length + 1}"
     for row in _rows(columns):
         sheet.append([_excel_cell(sheet, cell) for cell in row])
     if record is not None:
