@@ -12,6 +12,10 @@ class InputError(SonomicsError):
     """An image, mask or outline cannot be read or measured. It costs one case."""
 
 
+class UndefinedError(InputError):
+    """A filter or family has no meaning for this case. Its columns are missing, for this reason."""
+
+
 class SettingsError(SonomicsError):
     """A preset, settings file, recipe or option is wrong."""
 

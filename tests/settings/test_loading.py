@@ -56,7 +56,7 @@ def test_any_encoding_and_number_form(tmp_path, encoding):
 
 
 def test_a_parameter_file_keeps_its_label_and_order(tmp_path):
-    text = "setting: {label: 2}\nfeatureClass:\n  glcm: [Idn, Dissimilarity, Id]\n  shape2D: [Perimeter]"
+    text = "setting: {label: 2}\nfeatureClass: {glcm: [Idn, SumVariance, Id], shape2D: [Perimeter]}"
     settings = from_text(tmp_path, text)
     assert settings.mask.label == 2
     assert Extractor(settings).columns(2) == (

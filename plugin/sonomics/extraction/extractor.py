@@ -1,31 +1,16 @@
 """The `Extractor`: an image and its outline in, named values out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
-from math import isfinite, nan
 
-from sonomics.cases import Case, ImageSource, LengthUnit, MaskRules, Region, Scan, read_case
+from sonomics.cases import Case, ImageSource, MaskRules, Region, Scan, read_case
 from sonomics.errors import InputError, SettingsError
-from sonomics.extraction.plan import Task, plan_tasks
-from sonomics.extraction.prepare import prepare
+from sonomics.extraction.measuring import Measurement, measure
+from sonomics.extraction.plan import Branch, columns_of, plan
 from sonomics.extraction.warming import warm_up_cases
-from sonomics.features import Sample
-from sonomics.imaging.grey_scale import grey_window
 from sonomics.settings import Settings, SettingsSource, default_preset, load_settings
 
 Spacing = float | Sequence[float]
-
-
-@dataclass(frozen=True, slots=True)
-class Measurement:
-    """The features of one region."""
-
-    values: dict[str, float]
-    undefined: dict[str, str]
-    """The reason for each value that is NaN."""
-    notes: tuple[str, ...]
-    unit: LengthUnit
 
 
 class Extractor:
@@ -37,9 +22,9 @@ class Extractor:
 
     def __init__(self, settings: SettingsSource | None = None) -> None:
         self.settings = None if settings is None else load_settings(settings)
-        self._tasks: dict[int, tuple[Task, ...]] = {}
+        self._plans: dict[int, tuple[Branch, ...]] = {}
         if self.settings is not None:
-            self._tasks = {ndim: plan_tasks(self.settings, ndim) for ndim in (2, 3)}
+            self._plans = {ndim: plan(self.settings, ndim) for ndim in (2, 3)}
 
     def __repr__(self) -> str:
         return f"Extractor({self.settings.name!r})" if self.settings else "Extractor()"
@@ -97,7 +82,7 @@ class Extractor:
         if self.settings is None:
             return _default_for(scan).measure(scan, region)
         try:
-            return self._measure(scan, region, self.settings)
+            return measure(scan, region, self.settings, self._plans)
         except InputError as error:
             raise InputError(f"{scan.name}: {error}") from None
 
@@ -108,33 +93,13 @@ class Extractor:
         """The columns for 2D or for 3D images, in order."""
         if self.settings is None:
             raise SettingsError("Columns depend on the settings: name a preset or a file.")
-        return tuple(column for task in self._tasks[ndim] for column in task.columns)
+        return tuple(columns_of(self._plans[ndim]))
 
     def warm_up(self) -> None:
         """Compile the kernels that these settings need, or load them, before workers start."""
         for case in warm_up_cases():
-            if self.settings is None or self._tasks[case.scan.image.grid.ndim]:
+            if self.settings is None or self._plans[case.scan.image.grid.ndim]:
                 self.measure(case.scan, case.regions[0])
-
-    def _measure(self, scan: Scan, region: Region, settings: Settings) -> Measurement:
-        image, footprint, notes = prepare(scan.image, region, settings)
-        tasks = self._tasks[image.grid.ndim]
-        if not tasks:
-            raise InputError(f"no family in {settings.name} applies to a {image.grid.ndim}D image.")
-        window = cache(lambda: settings.grey_window or grey_window(image.pixels))
-        sample = Sample(image, footprint, settings, window)
-
-        values: dict[str, float] = {}
-        undefined: dict[str, str] = {}
-        for task in tasks:
-            computed = task.run(sample)
-            values.update(zip(task.columns, computed, strict=True))
-            if not isfinite(sum(computed)):
-                for column in task.columns:
-                    if not isfinite(values[column]):
-                        values[column], undefined[column] = nan, task.family.undefined
-        notes += sample.notes
-        return Measurement(values, undefined, (*scan.notes, *region.notes, *notes), scan.unit)
 
 
 def _default_for(scan: Scan) -> Extractor:

@@ -1,5 +1,7 @@
 """What to compute, worked out once from the settings. Columns follow from this alone."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +10,10 @@ from numpy.typing import NDArray
 from sonomics.errors import SettingsError
 from sonomics.features import Family, Request, Sample
 from sonomics.features.catalogue import resolve_family, resolve_features
-from sonomics.settings import Settings
+from sonomics.imaging.filters import Filter, make_filter
+from sonomics.imaging.filters.chain import ORIGINAL, image_names
+from sonomics.settings import Bins, Settings
+from sonomics.settings.model import ImageSpec
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,13 +32,55 @@ class Task:
         return values
 
 
-def plan_tasks(settings: Settings, ndim: int) -> tuple[Task, ...]:
-    """The tasks for images with this many dimensions. Unknown names are refused here."""
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """A chain of filters, and the tasks for each of its images."""
+
+    chain: tuple[Filter, ...]
+    settings: Settings
+    tasks: dict[str, tuple[Task, ...]]
+
+
+def plan(settings: Settings, ndim: int) -> tuple[Branch, ...]:
+    """The work for images with this many dimensions. Unknown names are refused here."""
     try:
-        tasks = [_task("original", spelt, names) for spelt, names in settings.features.items()]
+        shapes = _tasks(ORIGINAL, settings, ndim, shape_only=True)
+        branches = [Branch((), settings, {ORIGINAL: shapes})]
+        branches += [_branch(spec, settings, ndim) for spec in settings.images]
     except SettingsError as error:
         raise SettingsError(f"{settings.name}: {error}") from None
-    return tuple(task for task in tasks if ndim in task.family.dimensions)
+    if repeated := [name for name, count in Counter(columns_of(branches)).items() if count > 1]:
+        raise SettingsError(f"{settings.name}: two entries both give the column {repeated[0]}.")
+    return tuple(branch for branch in branches if any(branch.tasks.values()))
+
+
+def columns_of(branches: Iterable[Branch]) -> list[str]:
+    per_image = (tasks for branch in branches for tasks in branch.tasks.values())
+    return [column for tasks in per_image for task in tasks for column in task.columns]
+
+
+def _branch(spec: ImageSpec, settings: Settings, ndim: int) -> Branch:
+    chain = tuple(make_filter(*named) for step in spec.filters for named in step.items())
+    changes = {key: value for key, value in spec if value is not None and key != "filters"}
+    is_response = not all(step.keeps_scale for step in chain)
+    if is_response and spec.bins is None and isinstance(settings.bins.start, float):
+        # A bound such as that of air means nothing in a filter's response.
+        changes["bins"] = Bins(width=settings.bins.width)
+    own = settings.model_copy(update=changes)
+    for spelt in spec.features or ():
+        if resolve_family(spelt)[0].shape_only:
+            raise SettingsError(f"{spelt} belongs to no image: list it under the top `features`.")
+    tasks = {name: _tasks(name, own, ndim, shape_only=False) for name in image_names(chain, ndim)}
+    return Branch(chain, own, tasks)
+
+
+def _tasks(image: str, settings: Settings, ndim: int, *, shape_only: bool) -> tuple[Task, ...]:
+    tasks = (_task(image, spelt, names) for spelt, names in settings.features.items())
+    return tuple(
+        task
+        for task in tasks
+        if task.family.shape_only == shape_only and ndim in task.family.dimensions and task.columns
+    )
 
 
 def _task(image: str, spelt: str, names: tuple[str, ...]) -> Task:

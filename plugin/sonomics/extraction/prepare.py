@@ -7,11 +7,12 @@ import numpy as np
 from sonomics.cases import Grid, Image, Region
 from sonomics.errors import InputError
 from sonomics.features import Footprint
+from sonomics.imaging.view import View
 from sonomics.settings import Mask, Settings
 
 
 class Prepared(NamedTuple):
-    image: Image
+    image: View
     footprint: Footprint
     notes: list[str]
 
@@ -21,7 +22,8 @@ def prepare(image: Image, region: Region, settings: Settings) -> Prepared:
         image, region = _only_slice(image, region)
     check_size(region, settings.mask)
     notes: list[str] = []
-    return Prepared(image, Footprint(_without_gaps(image, region, settings, notes), region), notes)
+    footprint = Footprint(_without_gaps(image, region, settings, notes), region)
+    return Prepared(View.of(image, settings.grey_window), footprint, notes)
 
 
 def check_size(region: Region, limits: Mask, after: str = "") -> None:

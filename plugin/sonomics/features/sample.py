@@ -3,18 +3,17 @@
 Whatever several families need is computed by the first that asks, and kept.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.cases import Image, Region
-from sonomics.errors import InputError
+from sonomics.cases import Region
 from sonomics.imaging.discretise import assign_levels, bin_edges
-from sonomics.imaging.grey_scale import Window, grey_values
+from sonomics.imaging.grey_scale import grey_values
 from sonomics.imaging.histogram import Histogram, histogram
+from sonomics.imaging.view import View
 from sonomics.settings import Settings
 from sonomics.texture.lattice import Lattice, Levels
 
@@ -51,14 +50,11 @@ class GreyLevels(NamedTuple):
 class Sample:
     """Arrays here have the settings' plane axis first, so that slices are always along axis 0."""
 
-    def __init__(
-        self, image: Image, footprint: Footprint, settings: Settings, window: Callable[[], Window]
-    ) -> None:
+    def __init__(self, image: View, footprint: Footprint, settings: Settings) -> None:
         self.image = image
+        """The whole image, for a family that also looks outside the region."""
         self.footprint = footprint
         self.settings = settings
-        self.window = window
-        """Gives the ends of the fixed grey scale, which can take a pass over the whole scan."""
         self.ndim = image.grid.ndim
         axis = settings.texture.plane_axis
         # PyRadiomics also takes an axis away from a 2D image, which leaves it one direction.
@@ -66,14 +62,13 @@ class Sample:
             self.ndim == 3 or (settings.as_pyradiomics and axis < 2)
         )
         self.first_axis = axis if axis and self.in_plane else 0
-        self.notes: list[str] = []
         self._levels: dict[str | None, GreyLevels] = {}
         self._placed: dict[tuple[str | None, int], Levels] = {}
 
     @cached_property
     def pixels(self) -> NDArray[Any]:
         """The image over the region's box."""
-        return _bring_first(self.image.pixels[self.footprint.region.box], self.first_axis)
+        return _bring_first(self.image.over(self.footprint.region.box), self.first_axis)
 
     @cached_property
     def inside(self) -> NDArray[np.bool_]:
@@ -96,7 +91,7 @@ class Sample:
     @cached_property
     def grey(self) -> NDArray[np.uint8]:
         """`pixels` on the fixed scale of 0…255."""
-        return grey_values(self.pixels, self.window())
+        return grey_values(self.pixels, self.image.window)
 
     def levels(self, scale: str | None = None) -> GreyLevels:
         """Grey levels by the settings' bins, or on the `FIXED_SCALE`."""
@@ -116,17 +111,15 @@ class Sample:
         """The lower edges of the settings' bins."""
         lowest, highest = self.histogram.values[0], self.histogram.values[-1]
         bins, as_pyradiomics = self.settings.bins, self.settings.as_pyradiomics
-        edges = bin_edges(lowest, highest, bins, self.pixels.dtype, as_pyradiomics=as_pyradiomics)
-        if (
-            bins.width
-            and lowest < highest
-            and not ((lowest < edges) & (edges <= highest))[1:].any()
-        ):
-            problem = f"range {highest - lowest:.3g} with width {bins.width:g} gives 1 grey level"
-            if not as_pyradiomics:
-                raise InputError(f"{problem}. Use narrower bins, or a bin count.")
-            self.notes.append(problem)
-        return edges
+        return bin_edges(lowest, highest, bins, self.pixels.dtype, as_pyradiomics=as_pyradiomics)
+
+    def lost_range(self) -> float:
+        """The range of intensities, if the bins were used and made one level of it; else 0."""
+        if "edges" not in vars(self):
+            return 0.0
+        ends = self.histogram.values[[0, -1]]
+        lowest, highest = assign_levels(ends, self.edges).tolist()
+        return float(ends[1] - ends[0]) if lowest == highest else 0.0
 
     def _binned_levels(self) -> GreyLevels:
         ends = self.histogram.values[[0, -1]]

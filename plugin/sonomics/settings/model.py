@@ -3,9 +3,10 @@
 Tables and models store these settings, so a default here never changes: presets change instead.
 """
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
 from sonomics.settings.typed import Section
 
@@ -18,6 +19,10 @@ STOCK = ("shape2D", "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm")
 Positive = Annotated[float, Field(gt=0)]
 LevelCount = Annotated[int, Field(ge=1, le=MAX_LEVELS)]
 Distances = Annotated[tuple[Annotated[int, Field(ge=1, le=MAX_DISTANCE)], ...], Field(min_length=1)]
+Interpolation = Literal[
+    "nearest", "linear", "spline", "gaussian", "label_gaussian",
+    "hamming", "cosine", "welch", "lanczos", "blackman",
+]  # fmt: skip
 Weighting = Literal["manhattan", "euclidean", "infinity", "no_weighting"]
 FeatureNames = Annotated[tuple[str, ...], BeforeValidator(lambda names: names or ())]
 """The features wanted of a family. None named means its default ones."""
@@ -52,6 +57,37 @@ class Mask(Section):
     minimum_dimensions: Annotated[int, Field(ge=1, le=3)] = 2
 
 
+class Normalise(Section):
+    """Z-scores, from the mean and standard deviation of the whole image."""
+
+    clip_sigma: Positive | None = None
+    scale: Positive = 1.0
+
+
+class Resample(Section):
+    spacing: Annotated[
+        tuple[Annotated[float, Field(ge=0)], ...],
+        BeforeValidator(lambda given: (given,) if isinstance(given, int | float) else given),
+        Field(min_length=1, max_length=3),
+    ]
+    """In mm: one number for all axes, or one per array axis. 0 leaves an axis as it is."""
+    interpolation: Interpolation = "linear"
+    round: bool = False
+    """Round to whole numbers, as Hounsfield units are."""
+
+
+class Resegment(Section):
+    """Leaves pixels out of the region by their intensity. Both limits are inclusive."""
+
+    range: tuple[float | None, float | None] = (None, None)
+    range_in: Literal["absolute", "relative", "sigma"] = "absolute"
+    """Intensities, shares of the region's maximum, or standard deviations from its mean."""
+    sigma: Positive | None = None
+    """Then keep only what lies within this many standard deviations of the mean."""
+    shape: bool = False
+    """Shape features also see the smaller region."""
+
+
 class Texture(Section):
     """Which pixels count as neighbours."""
 
@@ -63,6 +99,49 @@ class Texture(Section):
     dependence_tolerance: Annotated[int, Field(ge=0, le=MAX_LEVELS)] = 0
 
 
+def _one_filter(given: Any) -> Any:
+    """`median` and `{median: {size: 5}}` both name a filter."""
+    given = {given: None} if isinstance(given, str) else given
+    if not isinstance(given, Mapping) or len(given) != 1:
+        raise ValueError("expected one filter, as `name` or `name: {parameter: value}`.")
+    return {name: parameters or {} for name, parameters in given.items()}
+
+
+def _list_of_families(given: Any) -> Any:
+    if isinstance(given, list | tuple) and all(isinstance(name, str) for name in given):
+        return dict.fromkeys(given)
+    return given
+
+
+FilterSpec = Annotated[dict[str, dict[str, JsonValue]], BeforeValidator(_one_filter)]
+Families = Annotated[
+    dict[str, FeatureNames], BeforeValidator(_list_of_families), Field(min_length=1)
+]
+
+
+class ImageSpec(Section):
+    """An image to measure, as a chain of filters, and the settings that differ for it."""
+
+    filters: tuple[FilterSpec, ...] = ()
+    bins: Bins | None = None
+    texture: Texture | None = None
+    energy_shift: float | None = None
+    features: Families | None = None
+
+
+def _image_shorthand(given: Any) -> Any:
+    """A single filter can stand in place of `filters: [it]`."""
+    given = {given: None} if isinstance(given, str) else given
+    if not isinstance(given, Mapping) or "filters" in given:
+        return given
+    own = {key: value for key, value in given.items() if key in ImageSpec.model_fields}
+    named = {key: value for key, value in given.items() if key not in own and key != "original"}
+    return own | {"filters": [named] if named else []}
+
+
+Images = tuple[Annotated[ImageSpec, BeforeValidator(_image_shorthand)], ...]
+
+
 class Settings(Section):
     format: int = FORMAT
     name: str = "custom"
@@ -70,12 +149,24 @@ class Settings(Section):
     conventions: Literal["sonomics", "pyradiomics"] = "sonomics"
     """Whose rules hold where the two differ."""
     mask: Mask = Field(default_factory=Mask)
+    frame: (
+        tuple[Annotated[int, Field(ge=2, le=4096)], Annotated[int, Field(ge=2, le=4096)]] | None
+    ) = None
+    """Replace image and region by the region's box, resized to these rows and columns."""
+    normalise: Normalise | None = None
+    resample: Resample | None = None
+    crop_margin: Annotated[int, Field(ge=0)] | None = None
+    """Cut the image to the region and this many pixels around it, before filters see it."""
+    resegment: Resegment | None = None
     bins: Bins = Field(default_factory=lambda: Bins(count=32))
+    volume_bins: Bins | None = None
+    """For the intensity-volume histogram."""
     grey_window: tuple[float, float] | None = None
     """The intensities that become 0 and 255 on the fixed grey scale."""
     texture: Texture = Field(default_factory=Texture)
-    energy_shift: float = 0
-    features: Annotated[dict[str, FeatureNames], Field(min_length=1)] = dict.fromkeys(STOCK, ())
+    energy_shift: float = 0.0
+    features: Families = dict.fromkeys(STOCK, ())
+    images: Images = Field(default_factory=lambda: (ImageSpec(),), min_length=1)
 
     @property
     def as_pyradiomics(self) -> bool:
@@ -84,13 +175,6 @@ class Settings(Section):
     def to_dict(self) -> dict[str, Any]:
         """Plain data that `load_settings` turns back into equal settings."""
         return self.model_dump(mode="json")
-
-    @field_validator("features", mode="before")
-    @classmethod
-    def _list_of_families(cls, given: Any) -> Any:
-        if isinstance(given, list | tuple) and all(isinstance(name, str) for name in given):
-            return dict.fromkeys(given)
-        return given
 
     @field_validator("grey_window")
     @classmethod

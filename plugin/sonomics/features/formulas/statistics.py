@@ -20,7 +20,9 @@ class Stat(IntEnum):
     SMOOTHNESS = auto()
     MINIMUM = auto()
     P10 = auto()
+    P25 = auto()
     MEDIAN = auto()
+    P75 = auto()
     P90 = auto()
     MAXIMUM = auto()
     RANGE = auto()
@@ -72,7 +74,9 @@ def statistics(
     p10, p25, median, p75, p90 = _percentiles(values, counts, n)
     out[Stat.MINIMUM] = values[0]
     out[Stat.P10] = p10
+    out[Stat.P25] = p25
     out[Stat.MEDIAN] = median
+    out[Stat.P75] = p75
     out[Stat.P90] = p90
     out[Stat.MAXIMUM] = values[-1]
     out[Stat.RANGE] = values[-1] - values[0]
