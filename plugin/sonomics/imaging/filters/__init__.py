@@ -11,7 +11,7 @@ __all__ = ["Filter", "make_filter"]
 
 # Each module is imported when first used, as some need SciPy or scikit-image.
 _HOMES: dict[str, str] = {
-    # "name": "module.Class",
+    "mean": "mean.Mean",
 }
 
 
