@@ -12,6 +12,7 @@ from sonomics.features.gldm import GLDM
 from sonomics.features.glrlm import DASARATHY, GLRLM
 from sonomics.features.glszm import GLSZM
 from sonomics.features.ngtdm import NGTDM
+from sonomics.features.shape import SHAPE
 from sonomics.features.shape2d import SHAPE2D
 from sonomics.features.smoothness import SMOOTHNESS
 from sonomics.features.waveletglrlm import WAVELETGLRLM
@@ -21,6 +22,7 @@ ENTRY_POINT = "sonomics.families"
 _BUILT_IN = {
     family.name: family
     for family in (
+        SHAPE,
         SHAPE2D,
         FIRSTORDER,
         GLCM,

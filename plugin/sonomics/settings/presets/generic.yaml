@@ -1,6 +1,7 @@
 description: Any image. Assumes no intensity units, so it uses a fixed number of bins.
 bins: {count: 32}
 features:
+  - shape
   - shape2D
   - firstorder
   - glcm

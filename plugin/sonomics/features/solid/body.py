@@ -1,0 +1,75 @@
+"""A 3D region as a body in space, with the measures that shape features are made of."""
+
+from functools import cached_property
+from math import cbrt, pi, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sonomics.features.kept import kept
+from sonomics.features.sample import Footprint
+from sonomics.features.solid.cubes import pieces
+from sonomics.features.solid.diameters import Extent, extent
+from sonomics.features.solid.survey import survey
+
+
+class Mesh(NamedTuple):
+    volume: float
+    area: float
+
+    def roundness(self) -> dict[str, float]:
+        """The features that compare its area with its volume."""
+        volume, area = self
+        sphericity = cbrt(36 * pi * volume**2) / area
+        disproportion = 1 / sphericity if sphericity else np.nan
+        return {
+            "SurfaceVolumeRatio": area / volume if volume else np.nan,
+            "Compactness1": volume / sqrt(pi * area**3),
+            "Compactness2": sphericity**3,
+            "Sphericity": sphericity,
+            "SphericalDisproportion": disproportion,
+            "Asphericity": disproportion - 1,
+        }
+
+
+class Body:
+    def __init__(self, inside: NDArray[np.bool_], spacing: tuple[float, ...]) -> None:
+        self._survey = survey(inside)
+        self._spacing = np.array(spacing, dtype=np.float64)
+        self._voxel = float(self._spacing.prod())
+        self.voxels = float(self._survey.moments[3, 3])
+        self.voxel_volume = self.voxels * self._voxel
+
+    def mesh(self, *, closed: bool) -> Mesh:
+        """From how often each case of cube occurs, and where; no triangle is ever placed."""
+        case, normal, cone = pieces(closed=closed)
+        sums = self._survey.cubes[case]
+        places, counts = sums[:, :3], sums[:, 3]
+        volume = counts @ cone + np.vdot(places, normal) / 3
+        area = counts @ np.sqrt(normal**2 @ self._spacing**-2)
+        return Mesh(float(volume) * self._voxel, float(area) * self._voxel)
+
+    @cached_property
+    def extent(self) -> Extent:
+        return extent(self._survey, self._spacing)
+
+    def axes(self, divisor: float) -> dict[str, float]:
+        """The features of the covariance of the voxel centres, whose sums have this divisor."""
+        moments = self._survey.moments
+        scatter = moments[:3, :3] - np.outer(moments[3, :3], moments[3, :3] / self.voxels)
+        spread = np.linalg.eigvalsh(scatter * np.outer(self._spacing, self._spacing))
+        with np.errstate(invalid="ignore"):
+            least, minor, major = 4 * np.sqrt(spread.clip(0) / divisor)
+            return {
+                "MajorAxisLength": major,
+                "MinorAxisLength": minor,
+                "LeastAxisLength": least,
+                "Elongation": minor / major,
+                "Flatness": least / major,
+            }
+
+
+@kept
+def body_of(footprint: Footprint, spacing: tuple[float, ...]) -> Body:
+    return Body(footprint.outline.inside, spacing)
