@@ -85,7 +85,7 @@ def _common_space(mask: Raster, image: Raster, rules: MaskRules) -> tuple[Grid, 
         # Such an image lies at the origin only if the mask was evidently drawn on it there.
         is_same_scale = np.allclose(source.spacing[-2:], target.spacing[-2:], rtol=_GRID_TOLERANCE)
         if not is_same_scale or not _contains(
-            target, _mapped(_corners(source.whole), source, target)
+            target, target.indices_of(_corners(source.whole), source)
         ):
             return None
     return source, target
@@ -120,18 +120,6 @@ def reshaped(region: Region, old: tuple[int, ...], new: tuple[int, ...]) -> Regi
     return replace(region, box=box, inside=inside)
 
 
-def _steps(grid: Grid) -> NDArray[np.float64]:
-    """Columns are the physical steps along the array's axes."""
-    direction = np.array(grid.direction, np.float64).reshape(grid.ndim, -1)
-    return direction[:, ::-1] * grid.spacing
-
-
-def _mapped(indices: NDArray[Any], source: Grid, target: Grid) -> NDArray[Any]:
-    """Array indices of one grid, one a row, as continuous indices of the other."""
-    points = indices @ _steps(source).T + np.subtract(source.origin, target.origin)
-    return np.linalg.solve(_steps(target), points.T).T
-
-
 def _corners(box: Box, margin: float = 0) -> NDArray[Any]:
     ends = [(side.start - margin, side.stop - 1 + margin) for side in box]
     return np.array(list(itertools.product(*ends)))
@@ -143,22 +131,22 @@ def _contains(grid: Grid, indices: NDArray[Any]) -> bool:
 
 
 def _extent(grid: Grid) -> str:
-    points = _corners(grid.whole, 0.5) @ _steps(grid).T + grid.origin
+    points = _corners(grid.whole, 0.5) @ grid.steps.T + grid.origin
     ranges = zip("xyz", points.min(axis=0), points.max(axis=0), strict=False)
     return ", ".join(f"{axis} {low:.6g} to {high:.6g}" for axis, low, high in ranges)
 
 
 def _resampled(region: Region, source: Grid, target: Grid, *, whole: bool) -> Region:
     """Nearest neighbour. On the `whole` grids, ties between neighbours fall as in PyRadiomics."""
-    if not _contains(target, _mapped(_corners(region.box), source, target)):
+    if not _contains(target, target.indices_of(_corners(region.box), source)):
         # An oblique box can stick out where its pixels do not.
         pixels = np.argwhere(region.inside) + np.array(corner_of(region.box))
-        if not _contains(target, _mapped(pixels, source, target)):
+        if not _contains(target, target.indices_of(pixels, source)):
             raise InputError(
                 f"region {region.name} ({_extent(source.crop(region.box))}) lies partly or wholly "
                 f"outside the image ({_extent(target)}). Was it drawn on another scan?"
             )
-    reach = _mapped(_corners(region.box, 0.5), source, target)
+    reach = target.indices_of(_corners(region.box, 0.5), source)
     low = np.floor(reach.min(axis=0)).clip(0, np.array(target.shape) - 1).astype(int)
     high = (np.ceil(reach.max(axis=0)) + 1).clip(1, target.shape).astype(int)
     source_box, target_box = region.box, tuple(map(slice, low.tolist(), high.tolist()))
@@ -177,7 +165,7 @@ def _resampled(region: Region, source: Grid, target: Grid, *, whole: bool) -> Re
     placed = Region.from_mask(region.name, sitk.GetArrayViewFromImage(resampled), corner)
     if placed is None:
         raise InputError(f"region {region.name} is empty after resampling onto the image's grid.")
-    probes = _mapped(np.vstack([np.eye(source.ndim), _corners(region.box)]), source, target)
+    probes = target.indices_of(np.vstack([np.eye(source.ndim), _corners(region.box)]), source)
     is_exact = np.allclose(probes, np.rint(probes), rtol=0, atol=0.01)
     if is_exact and placed.size == region.size:
         return replace(placed, notes=region.notes)

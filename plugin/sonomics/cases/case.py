@@ -1,13 +1,13 @@
 """A scan and the regions outlined on it: the one kind of input inside Sonomics."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
 
-from sonomics.cases.image import Box, Image, tight_box
+from sonomics.cases.image import Box, Image, corner_of, relative, tight_box
 from sonomics.cases.raster import Raster
 
 LengthUnit = Literal["mm", "px"]
@@ -42,6 +42,8 @@ class Region:
     inside: NDArray[np.bool_]
     """Which pixels of the box belong to the region. C-contiguous."""
     notes: tuple[str, ...] = ()
+    drawn: "Drawing | None" = field(default=None, repr=False)
+    """Under a PyRadiomics parameter file, whose resampling and diagnostics go by the mask's grid."""
 
     @classmethod
     def from_mask(
@@ -63,6 +65,10 @@ class Region:
     def size(self) -> int:
         return int(np.count_nonzero(self.inside))
 
+    def keeping(self, inside: NDArray[np.bool_]) -> "Region | None":
+        """A part of the region, from a mask over its box; None if that is empty."""
+        return Region.from_mask(self.name, inside, corner_of(self.box))
+
     def count_parts(self) -> int:
         """The number of separate pieces. Pixels that share a corner are joined."""
         labeller = sitk.ConnectedComponentImageFilter()
@@ -72,14 +78,22 @@ class Region:
         return int(labeller.GetObjectCount())
 
     def within(self, box: Box) -> NDArray[np.bool_]:
-        """The region as a mask over a box that contains it."""
+        """The region as a mask over any box."""
         mask = np.zeros([side.stop - side.start for side in box], dtype=bool)
-        place = tuple(
-            slice(own.start - outer.start, own.stop - outer.start)
-            for own, outer in zip(self.box, box, strict=True)
+        shared = tuple(
+            slice(max(own.start, side.start), min(own.stop, side.stop))
+            for own, side in zip(self.box, box, strict=True)
         )
-        mask[place] = self.inside
+        if all(side.start < side.stop for side in shared):
+            mask[relative(shared, box)] = self.inside[relative(shared, self.box)]
         return mask
+
+
+class Drawing(NamedTuple):
+    """A mask as it was stored, and a region on that mask's own grid."""
+
+    mask: Image
+    region: Region
 
 
 @dataclass(frozen=True, slots=True, eq=False)

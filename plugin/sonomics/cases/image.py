@@ -24,6 +24,14 @@ def corner_of(box: Box) -> tuple[int, ...]:
     return tuple(side.start for side in box)
 
 
+def relative(box: Box, outer: Box) -> Box:
+    """Where a box lies in an array that covers `outer`."""
+    return tuple(
+        slice(side.start - around.start, side.stop - around.start)
+        for side, around in zip(box, outer, strict=True)
+    )
+
+
 def tight_box(array: NDArray[Any]) -> Box | None:
     """The smallest box around the non-zero values, for one pass over the whole array."""
     merge: Any = np.bitwise_or if array.dtype.kind in "ui" else np.logical_or
@@ -78,6 +86,17 @@ class Grid:
             start + sum(self.direction[row * ndim + axis] * steps[axis] for axis in range(ndim))
             for row, start in enumerate(self.origin)
         )
+
+    @property
+    def steps(self) -> NDArray[np.float64]:
+        """Columns are the physical steps along the array's axes."""
+        direction = np.array(self.direction, np.float64).reshape(self.ndim, -1)
+        return np.multiply(direction[:, ::-1], self.spacing, dtype=np.float64)
+
+    def indices_of(self, indices: NDArray[Any], other: "Grid") -> NDArray[Any]:
+        """Array indices of another grid, one a row, as continuous indices of this one."""
+        points = indices @ other.steps.T + np.subtract(other.origin, self.origin)
+        return np.linalg.solve(self.steps, points.T).T
 
     def crop(self, box: Box) -> "Grid":
         shape = tuple(side.stop - side.start for side in box)

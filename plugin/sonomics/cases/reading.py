@@ -7,7 +7,7 @@ import numpy as np
 import SimpleITK as sitk
 
 from sonomics.cases.alignment import align, match_orientation, reshaped
-from sonomics.cases.case import Case, LengthUnit, Region, Scan
+from sonomics.cases.case import Case, Drawing, LengthUnit, Region, Scan
 from sonomics.cases.ddti import read_ddti
 from sonomics.cases.formats import DDTI, File, ImageSource, identify, memory, volumes
 from sonomics.cases.grey import colour_notes, to_grey
@@ -141,8 +141,14 @@ def _from_mask(
 ) -> list[Region]:
     mask = match_orientation(mask, image)
     if rules.label is not None:
-        regions = _pick([find_label(mask, rules)], wanted, mask.name)
-        return align(regions, mask, image, rules)
+        (drawn,) = _pick([find_label(mask, rules)], wanted, mask.name)
+        (region,) = align([drawn], mask, image, rules)
+        if mask.grid.ndim != image.grid.ndim:
+            return [region]
+        labels = mask.pixels[..., rules.channel] if mask.has_colour else mask.pixels
+        # A mask without geometry lies on the image's grid.
+        grid = image.grid if region is drawn and mask.space is None else mask.grid
+        return [replace(region, drawn=Drawing(Image(labels, grid, mask.owner), drawn))]
     regions = align(_pick(find_regions(mask), wanted, mask.name), mask, image, rules)
     for region in regions:
         check_not_inverted(region, image.grid.shape, mask.name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 from sonomics.cases import Case, ImageSource, MaskRules, Region, Scan, read_case
 from sonomics.errors import InputError, SettingsError
@@ -40,8 +41,8 @@ class Extractor:
         region: str | int | None = None,
         frame: int | None = None,
         spacing: Spacing | None = None,
-    ) -> dict[str, float]:
-        """The features of one region, by column name.
+    ) -> dict[str, Any]:
+        """The features of one region, as floats by column name, after any diagnostics.
 
         `image` and `mask` are paths, SimpleITK images or arrays. `region` picks one of several by
         value or name, and `spacing` is the pixel size in mm, in array order.
@@ -53,7 +54,8 @@ class Extractor:
                 f"{case.scan.name}: the mask has {len(case.regions)} regions ({names}). "
                 "Say which with `region`."
             )
-        return self.measure(case.scan, case.regions[0]).values
+        measured = self.measure(case.scan, case.regions[0])
+        return measured.diagnostics | measured.values if measured.diagnostics else measured.values
 
     def read(
         self,

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import isfinite, nan
+from typing import Any
 
 from sonomics.cases import LengthUnit, Region, Scan
 from sonomics.errors import InputError, UndefinedError
+from sonomics.extraction.diagnostics import diagnostics
 from sonomics.extraction.plan import Branch, Task
 from sonomics.extraction.prepare import Prepared, prepare
 from sonomics.features import Sample
@@ -22,19 +24,23 @@ class Measurement:
     """The reason for each value that is NaN."""
     notes: tuple[str, ...]
     unit: LengthUnit
+    diagnostics: dict[str, Any]
+    """The `diagnostics_` columns, under a PyRadiomics parameter file."""
 
 
 def measure(
     scan: Scan, region: Region, settings: Settings, plans: Mapping[int, tuple[Branch, ...]]
 ) -> Measurement:
-    prepared = prepare(scan.image, region, settings)
+    prepared = prepare(scan, region, settings)
     ndim = prepared.image.grid.ndim
     if not plans[ndim]:
         raise InputError(f"no family in {settings.name} applies to a {ndim}D image.")
     row = _Row(settings, [*scan.notes, *region.notes, *prepared.notes])
     for branch in plans[ndim]:
         row.add_branch(branch, prepared)
-    return Measurement(row.values, row.undefined, tuple(dict.fromkeys(row.notes)), scan.unit)
+    described = diagnostics(scan, region, prepared, settings) if settings.diagnostics else {}
+    notes = tuple(dict.fromkeys(row.notes))
+    return Measurement(row.values, row.undefined, notes, scan.unit, described)
 
 
 @dataclass(slots=True)

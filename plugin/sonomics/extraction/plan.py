@@ -75,11 +75,15 @@ def _branch(spec: ImageSpec, settings: Settings, ndim: int) -> Branch:
 
 
 def _tasks(image: str, settings: Settings, ndim: int, *, shape_only: bool) -> tuple[Task, ...]:
+    # Measured in its slices, a region that lies in a single one also has a 2D shape.
+    dimensions = {ndim, 2} if shape_only and settings.texture.plane_axis is not None else {ndim}
     tasks = (_task(image, spelt, names) for spelt, names in settings.features.items())
     return tuple(
         task
         for task in tasks
-        if task.family.shape_only == shape_only and ndim in task.family.dimensions and task.columns
+        if task.family.shape_only == shape_only
+        and dimensions.intersection(task.family.dimensions)
+        and task.columns
     )
 
 

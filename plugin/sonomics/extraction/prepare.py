@@ -4,10 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonomics.cases import Grid, Image, Region
+from sonomics.cases import Grid, Image, Region, Scan
 from sonomics.errors import InputError
 from sonomics.features import Footprint
-from sonomics.imaging.view import View
+from sonomics.imaging import resample_pyradiomics
+from sonomics.imaging.frame import framed
+from sonomics.imaging.gaps import without_gaps
+from sonomics.imaging.normalise import normalised
+from sonomics.imaging.resample import Resampler
+from sonomics.imaging.resegment import resegmented
+from sonomics.imaging.view import View, cropped
 from sonomics.settings import Mask, Settings
 
 
@@ -15,30 +21,45 @@ class Prepared(NamedTuple):
     image: View
     footprint: Footprint
     notes: list[str]
+    outline: Region
+    """The outline on the image's grid, before any resegmentation."""
 
 
-def prepare(image: Image, region: Region, settings: Settings) -> Prepared:
-    if image.grid.ndim == 3 and 1 in image.grid.shape and not settings.as_pyradiomics:
-        image, region = _only_slice(image, region)
-    check_size(region, settings.mask)
+def prepare(scan: Scan, region: Region, settings: Settings) -> Prepared:
+    """Normalise, resample, crop and resegment, in that order."""
+    source = scan.image
+    if source.grid.ndim == 3 and 1 in source.grid.shape and not settings.as_pyradiomics:
+        source, region = _only_slice(source, region)
+    image = View.of(source, settings.grey_window)
+    limits = settings.mask
+    # Under resampling, the limits are for the new grid.
+    outline = region if settings.resample else _large_enough(region, limits, "")
     notes: list[str] = []
-    footprint = Footprint(_without_gaps(image, region, settings, notes), region)
-    return Prepared(View.of(image, settings.grey_window), footprint, notes)
 
+    gaps = None
+    if source.pixels.dtype.kind == "f":
+        image, gaps = without_gaps(image), _gaps_in(source, outline, notes)
+    if settings.frame:
+        (image, outline), gaps = framed(image, outline, settings.frame), None
+    if settings.normalise:
+        image = normalised(image, source.pixels, settings.normalise)
+    if settings.resample:
+        image, new_outline, gaps = _resampled(image, outline, gaps, scan, settings)
+        outline = _large_enough(new_outline, limits, " after resampling")
 
-def check_size(region: Region, limits: Mask, after: str = "") -> None:
-    """Refuse a region too small to have a texture. `after` names the step that made it so."""
-    if (size := region.size) < limits.minimum_pixels:
-        raise InputError(
-            f"region has {size} pixel{'s' * (size != 1)}{after}, and needs at least "
-            f"{limits.minimum_pixels}. Outline a larger area."
-        )
-    extended = sum(length > 1 for length in region.inside.shape)
-    if extended < limits.minimum_dimensions:
-        raise InputError(
-            f"region is one pixel thick{after}: it extends along {extended} of the image's axes, "
-            f"and needs {limits.minimum_dimensions}. Outline a larger area."
-        )
+    measured = outline
+    if gaps is not None:
+        rest = outline.keeping(outline.inside & ~gaps.within(outline.box))
+        measured = _large_enough(rest, limits, " without its NaN pixels")
+    if settings.crop_margin is not None and not (settings.resample and settings.as_pyradiomics):
+        _, measured = cropped(image, measured, settings.crop_margin, around=outline)
+        image, outline = cropped(image, outline, settings.crop_margin)
+    shape = outline
+    if how := settings.resegment:
+        rest = resegmented(image, measured, how)
+        measured = _large_enough(rest, limits, " after resegmentation")
+        shape = measured if how.shape else outline
+    return Prepared(image, Footprint(measured, shape), notes, outline)
 
 
 def _only_slice(image: Image, region: Region) -> tuple[Image, Region]:
@@ -51,17 +72,43 @@ def _only_slice(image: Image, region: Region) -> tuple[Image, Region]:
     return Image(pixels, grid, image.owner), Region(region.name, box, region.inside.squeeze(axis))
 
 
-def _without_gaps(image: Image, region: Region, settings: Settings, notes: list[str]) -> Region:
-    """The region less its pixels that hold no number."""
-    if image.pixels.dtype.kind != "f":
-        return region
+def _large_enough(region: Region | None, limits: Mask, when: str) -> Region:
+    """Refuses a region too small to have a texture. `when` names the step that made it so."""
+    size = region.size if region else 0
+    if region is None or size < limits.minimum_pixels:
+        raise InputError(
+            f"region has {size} pixel{'s' * (size != 1)}{when}, and needs at least "
+            f"{limits.minimum_pixels}. Outline a larger area{', or change that step' * bool(when)}."
+        )
+    extended = sum(length > 1 for length in region.inside.shape)
+    if extended < limits.minimum_dimensions:
+        raise InputError(
+            f"region is one pixel thick{when}: it extends along {extended} of the image's axes, "
+            f"and needs {limits.minimum_dimensions}. Outline a larger area."
+        )
+    return region
+
+
+def _gaps_in(image: Image, region: Region, notes: list[str]) -> Region | None:
+    """The region's pixels that hold no number."""
     finite = np.isfinite(image.pixels[region.box])
-    if finite.all() or not (missing := np.count_nonzero(region.inside & ~finite)):
-        return region
-    corner = tuple(side.start for side in region.box)
-    rest = Region.from_mask(region.name, region.inside & finite, corner)
-    if rest is None:
-        raise InputError("every pixel of the region is NaN or infinite.")
-    check_size(rest, settings.mask, " without its NaN pixels")
-    notes.append(f"{missing} of {region.size} pixels are NaN or infinite, and are left out")
-    return rest
+    gaps = None if finite.all() else region.keeping(region.inside & ~finite)
+    if gaps:
+        notes.append(f"{gaps.size} of {region.size} pixels are NaN or infinite, and are left out")
+    return gaps
+
+
+def _resampled(
+    image: View, outline: Region, gaps: Region | None, scan: Scan, settings: Settings
+) -> tuple[View, Region | None, Region | None]:
+    assert settings.resample is not None
+    if settings.as_pyradiomics:
+        margin = settings.crop_margin or 0
+        return *resample_pyradiomics.resampled(image, outline, settings.resample, margin), None
+    if scan.unit != "mm":
+        raise InputError(
+            f"{settings.name} resamples to a spacing in mm, but the image has no pixel size. "
+            "Give one with --spacing."
+        )
+    resampler = Resampler(image.grid, settings.resample)
+    return resampler.image(image), resampler.region(outline), gaps and resampler.region(gaps)

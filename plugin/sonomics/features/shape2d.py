@@ -2,16 +2,21 @@
 
 import numpy as np
 
+from sonomics.errors import UndefinedError
 from sonomics.features.family import Family, Feature, Request, Values
 from sonomics.features.formulas.outline import Outline, outline_features
 from sonomics.features.sample import Sample
 
 
 def _compute(sample: Sample, request: Request) -> Values:
-    inside = sample.footprint.outline.inside
+    inside, spacing = sample.footprint.outline.inside, sample.image.grid.spacing
+    if sample.ndim == 3:
+        if (slices := inside.shape[sample.first_axis]) > 1:
+            raise UndefinedError(f"the region lies in {slices} slices, so it has no 2D shape")
+        inside, spacing = inside.squeeze(sample.first_axis), tuple(sample.spacing[1:].tolist())
     padded = np.zeros((inside.shape[0] + 2, inside.shape[1] + 2), dtype=np.uint8)
     padded[1:-1, 1:-1] = inside
-    return outline_features(padded, *sample.image.grid.spacing)
+    return outline_features(padded, *spacing)
 
 
 SHAPE2D = Family(

@@ -12,7 +12,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.cases import Box, Grid, Image
+from sonomics.cases import Box, Grid, Image, Region
+from sonomics.cases.image import relative as relative
 from sonomics.imaging.grey_scale import Window, grey_window
 
 Boundary = Literal["zero", "nearest", "periodic", "mirror"]
@@ -81,19 +82,22 @@ class View:
         return pixels
 
 
+def cropped(
+    source: View, region: Region, margin: int, around: Region | None = None
+) -> tuple[View, Region]:
+    """The image up to `margin` pixels from the region, or from `around`, and the region in it."""
+    outer = grow((around or region).box, (margin,) * source.grid.ndim, source.grid.shape)
+    image = View(
+        source.grid.crop(outer), lambda box: source.over(outer)[box], lambda: source.window
+    )
+    return image, Region(region.name, relative(region.box, outer), region.inside)
+
+
 def grow(box: Box, margin: Margin, shape: tuple[int, ...]) -> Box:
     """The box with a margin, as far as the image goes."""
     return tuple(
         slice(max(side.start - more, 0), min(side.stop + more, length))
         for side, more, length in zip(box, margin, shape, strict=True)
-    )
-
-
-def relative(box: Box, outer: Box) -> Box:
-    """Where a box lies in an array that covers `outer`."""
-    return tuple(
-        slice(side.start - around.start, side.stop - around.start)
-        for side, around in zip(box, outer, strict=True)
     )
 
 

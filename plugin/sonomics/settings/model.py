@@ -13,7 +13,7 @@ from sonomics.settings.typed import Section
 FORMAT = 1
 MAX_LEVELS = 8192
 MAX_DISTANCE = 15
-STOCK = ("shape2D", "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm")
+STOCK = ("shape", "shape2D", "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm")
 """PyRadiomics' families, in its order."""
 
 Positive = Annotated[float, Field(gt=0)]
@@ -87,6 +87,14 @@ class Resegment(Section):
     shape: bool = False
     """Shape features also see the smaller region."""
 
+    @field_validator("range")
+    @classmethod
+    def _ascending(cls, limits: tuple[float | None, ...]) -> tuple[float | None, ...]:
+        low, high = limits
+        if low is not None and high is not None and low > high:
+            raise ValueError("give the lower limit first.")
+        return limits
+
 
 class Texture(Section):
     """Which pixels count as neighbours."""
@@ -142,6 +150,13 @@ def _image_shorthand(given: Any) -> Any:
 Images = tuple[Annotated[ImageSpec, BeforeValidator(_image_shorthand)], ...]
 
 
+class Diagnostics(Section):
+    """Asks for PyRadiomics' diagnostics columns, and holds the configuration that they repeat."""
+
+    setting: dict[str, JsonValue] = Field(default_factory=dict)
+    image_types: dict[str, JsonValue] = Field(default_factory=dict)
+
+
 class Settings(Section):
     format: int = FORMAT
     name: str = "custom"
@@ -166,7 +181,8 @@ class Settings(Section):
     texture: Texture = Field(default_factory=Texture)
     energy_shift: float = 0.0
     features: Families = dict.fromkeys(STOCK, ())
-    images: Images = Field(default_factory=lambda: (ImageSpec(),), min_length=1)
+    images: Images = Field(default_factory=lambda: (ImageSpec(),))
+    diagnostics: Diagnostics | None = None
 
     @property
     def as_pyradiomics(self) -> bool:
@@ -175,6 +191,13 @@ class Settings(Section):
     def to_dict(self) -> dict[str, Any]:
         """Plain data that `load_settings` turns back into equal settings."""
         return self.model_dump(mode="json")
+
+    @model_validator(mode="after")
+    def _possible_resampling(self) -> Self:
+        own = (None, "nearest", "linear", "spline")
+        if not self.as_pyradiomics and (self.resample and self.resample.interpolation) not in own:
+            raise ValueError("resample, interpolation: choose nearest, linear or spline.")
+        return self
 
     @field_validator("grey_window")
     @classmethod

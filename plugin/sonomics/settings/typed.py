@@ -1,10 +1,10 @@
 """From YAML that a person typed to a checked object, with errors in their words."""
 
 from collections.abc import Mapping
+from json import detect_encoding
 from pathlib import Path
 from typing import Any, Self
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -37,7 +37,7 @@ class Section(BaseModel):
 def read_yaml(path: Path) -> dict[str, Any]:
     """The mapping in a YAML or JSON file. A key given twice is an error."""
     try:
-        content = YAML(typ="safe", pure=True).load(str(from_bytes(path.read_bytes()).best() or ""))
+        content = YAML(typ="safe", pure=True).load(_text_of(path))
     except OSError as error:
         raise SettingsError(f"{path}: cannot be read ({error.strerror}).") from None
     except MarkedYAMLError as error:
@@ -48,6 +48,12 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise SettingsError(f"{path}: expected lines of the form 'key: value', and found none.")
     return content
+
+
+def _text_of(path: Path) -> str:
+    """Keys and values are ASCII, so a comment in some other encoding can do no harm."""
+    data = path.read_bytes()
+    return data.decode(detect_encoding(data), errors="replace")
 
 
 def _explain(error: ValidationError, given: Any) -> str:
