@@ -12,6 +12,15 @@ __all__ = ["Filter", "make_filter"]
 # Each module is imported when first used, as some need SciPy or scikit-image.
 _HOMES: dict[str, str] = {
     "mean": "mean.Mean",
+    "log": "log.RecursiveLog",
+    "wavelet": "wavelet.Wavelet",
+    "square": "pointwise.Square",
+    "squareroot": "pointwise.SquareRoot",
+    "logarithm": "pointwise.Logarithm",
+    "exponential": "pointwise.Exponential",
+    "gradient": "gradient.Gradient",
+    "lbp2d": "lbp2d.Lbp2D",
+    "lbp3d": "lbp3d.Lbp3D",
 }
 
 
