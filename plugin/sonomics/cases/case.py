@@ -43,7 +43,7 @@ class Region:
     """Which pixels of the box belong to the region. C-contiguous."""
     notes: tuple[str, ...] = ()
     drawn: "Drawing | None" = field(default=None, repr=False)
-    """Under a PyRadiomics parameter file, whose resampling and diagnostics go by the mask's grid."""
+    """Kept for PyRadiomics' resampling and diagnostics, which go by the mask's grid."""
 
     @classmethod
     def from_mask(

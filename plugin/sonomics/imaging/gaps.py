@@ -24,4 +24,4 @@ def filled(pixels: NDArray[Any], gaps: NDArray[np.bool_]) -> NDArray[Any]:
     from scipy.ndimage import distance_transform_edt
 
     nearest = distance_transform_edt(gaps, return_distances=False, return_indices=True)
-    return pixels[tuple(nearest)]
+    return pixels.take(np.ravel_multi_index(tuple(nearest), pixels.shape))
