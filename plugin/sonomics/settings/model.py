@@ -107,6 +107,17 @@ class Texture(Section):
     dependence_tolerance: Annotated[int, Field(ge=0, le=MAX_LEVELS)] = 0
 
 
+class Maps(Section):
+    """The window of feature maps. Region features do not depend on it."""
+
+    radius: Annotated[int, Field(ge=1, le=32)] = 2
+    """The window is 2·radius + 1 pixels along each axis, and flat across a `plane_axis`."""
+    masked: bool = True
+    """Only the region's pixels count. Otherwise, a window also takes in those around it."""
+    outside: float | None = None
+    """The value of a map outside the region; NaN if none is given."""
+
+
 def _one_filter(given: Any) -> Any:
     """`median` and `{median: {size: 5}}` both name a filter."""
     given = {given: None} if isinstance(given, str) else given
@@ -180,6 +191,7 @@ class Settings(Section):
     """The intensities that become 0 and 255 on the fixed grey scale."""
     texture: Texture = Field(default_factory=Texture)
     energy_shift: float = 0.0
+    maps: Maps = Field(default_factory=Maps)
     features: Families = dict.fromkeys(STOCK, ())
     images: Images = Field(default_factory=lambda: (ImageSpec(),))
     diagnostics: Diagnostics | None = None
