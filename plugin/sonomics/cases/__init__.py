@@ -7,6 +7,7 @@ from sonomics.cases.image import Box, Grid, Image
 from sonomics.cases.masks import MaskRules
 from sonomics.cases.raster import Header
 from sonomics.cases.reading import peek, read_case, read_scan
+from sonomics.cases.sources import files_of, is_series
 
 __all__ = [
     "IMAGE_SUFFIXES",
@@ -22,6 +23,8 @@ __all__ = [
     "MaskRules",
     "Region",
     "Scan",
+    "files_of",
+    "is_series",
     "peek",
     "read_case",
     "read_ddti",

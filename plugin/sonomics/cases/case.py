@@ -102,6 +102,12 @@ class Case:
 
     scan: Scan
     regions: tuple[Region, ...]
+    scans: tuple[Scan, ...] = field(default=(), repr=False)
+    """Each region's own, where they lie on several frames of a loop or at several scales."""
+
+    def scan_of(self, region: Region) -> Scan:
+        """What one of the regions is measured on. `scan` is that of the first."""
+        return self.scans[self.regions.index(region)] if self.scans else self.scan
 
     def to_sitk(self) -> tuple[sitk.Image, dict[str, sitk.Image]]:
         """The scan, and a 0/1 mask per region name, as SimpleITK volumes on one grid."""

@@ -62,8 +62,12 @@ def measure(extractor: Extractor, task: Task) -> list[Result]:
     if task.largest and len(regions) > 1:
         notes = (f"the largest of {len(regions)} outlines",)
         regions = (max(regions, key=lambda region: region.size),)
-    image_digest = _image_digest(case.scan.image.pixels)
-    return [_measure_region(extractor, case.scan, each, notes, image_digest) for each in regions]
+    scans = [case.scan_of(region) for region in regions]
+    digests = {scan: _image_digest(scan.image.pixels) for scan in set(scans)}
+    return [
+        _measure_region(extractor, scan, region, notes, digests[scan])
+        for scan, region in zip(scans, regions, strict=True)
+    ]
 
 
 def _measure_region(

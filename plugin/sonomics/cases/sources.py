@@ -1,0 +1,89 @@
+"""What a path stands for: a DICOM series in a folder, or a header with its pixels beside it."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+DICOM_SIGNATURE = rb".{128}DICM|[\x02\x08]\0[\0-\x18]\0(UL|CS|UI|OB|.\0\0\0)"
+SLICE_MODALITIES = frozenset(("CT", "MR", "PT", "NM", "RTDOSE"))
+
+_HEADER_BYTES = 2**20
+_PAIRED = {".hdr": ".img", ".img": ".hdr"}
+_DATA_FILE = re.compile(rb"^(?:data ?file: |\s*ElementDataFile\s*[=:])(.*)$", re.M | re.I)
+_ARCHIVE_DEPTH = 4
+_SAMPLED_FILES = 12
+
+
+def is_series(path: str | os.PathLike[str]) -> bool:
+    """Whether a folder holds the CT, MR or PET slices of one study, from a few headers.
+
+    A folder of ultrasound pictures, of several patients' slices, or of subfolders is not a series.
+    """
+    from sonomics.cases.formats.dicom_file import are_slices_of_one_study
+
+    files = _visible(Path(path), Path.is_file) if Path(path).is_dir() else []
+    spread = files[:: max(1, len(files) // _SAMPLED_FILES)]
+    sample = [each for each in spread if is_dicom(each)]
+    return bool(sample) and are_slices_of_one_study(sample)
+
+
+def files_of(path: str | os.PathLike[str]) -> list[Path]:
+    """Every file whose content decides what is read from a path, in a fixed order."""
+    path = Path(path)
+    if path.is_dir():
+        return list(dicom_files(path))
+    if partner := pair_of(path):
+        return [path, partner]
+    name = data_file_of(path)
+    beside = path.parent / name if name else None
+    return [path, beside] if beside and os.path.isfile(beside) else [path]  # noqa: PTH113
+
+
+def dicom_files(folder: Path, depth: int = _ARCHIVE_DEPTH) -> Iterator[Path]:
+    """The DICOM files in a folder, and in the subfolders that archives make per study and series."""
+    yield from filter(is_dicom, _visible(folder, Path.is_file))
+    for inner in _visible(folder, Path.is_dir) if depth else ():
+        yield from dicom_files(inner, depth - 1)
+
+
+def is_dicom(path: Path) -> bool:
+    return re.match(DICOM_SIGNATURE, _head(path, 132), re.DOTALL) is not None
+
+
+def pair_of(path: Path) -> Path | None:
+    """The other half of an Analyze or two-file NIfTI image, either of which may be gzipped."""
+    plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    other = _PAIRED.get(plain.suffix.lower())
+    if other is None:
+        return None
+    endings = (other, f"{other}.gz", other.upper(), f"{other}.gz".upper())
+    return next(filter(Path.is_file, (plain.with_name(plain.stem + end) for end in endings)), None)
+
+
+def data_file_of(path: Path) -> str | None:
+    """Where a NRRD or MetaImage header says that its pixels are, unless they follow it."""
+    start = _head(path, 512)
+    if not re.match(rb"NRRD|(.*\n)?\s*(ObjectType|NDims)\s*=", start, re.DOTALL):
+        return None
+    head = _head(path, _HEADER_BYTES).replace(b"\r\n", b"\n")
+    if head.startswith(b"NRRD"):
+        head = head.partition(b"\n\n")[0]
+    names = [os.fsdecode(match[1].strip()) for match in islice(_DATA_FILE.finditer(head), 1)]
+    return names[0] if names and names[0].upper() != "LOCAL" else None
+
+
+def _head(path: Path, size: int) -> bytes:
+    """Nothing for a file that cannot be read: its reader names the cause."""
+    try:
+        if path.is_file():
+            with path.open("rb") as stream:
+                return stream.read(size)
+    except (OSError, ValueError):
+        pass
+    return b""
+
+
+def _visible(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
+    return sorted(each for each in folder.iterdir() if each.name[0] != "." and wanted(each))
