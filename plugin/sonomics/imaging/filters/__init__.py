@@ -12,6 +12,10 @@ __all__ = ["Filter", "make_filter"]
 # Each module is imported when first used, as some need SciPy or scikit-image.
 _HOMES: dict[str, str] = {
     "mean": "mean.Mean",
+    "median": "median.Median",
+    "wiener": "wiener.Wiener",
+    "clahe": "clahe.Clahe",
+    "gaborbank": "gaborbank.GaborBank",
     "log": "log.RecursiveLog",
     "wavelet": "wavelet.Wavelet",
     "square": "pointwise.Square",
@@ -21,6 +25,12 @@ _HOMES: dict[str, str] = {
     "gradient": "gradient.Gradient",
     "lbp2d": "lbp2d.Lbp2D",
     "lbp3d": "lbp3d.Lbp3D",
+    "laplacian": "laplacian.Laplacian",
+    "laws": "laws.Laws",
+    "gabor": "gabor.Gabor",
+    "atrous": "atrous.Atrous",
+    "simoncelli": "spectral.Simoncelli",
+    "riesz": "spectral.Riesz",
 }
 
 
