@@ -8,7 +8,7 @@ from sonomics.cases import Case, ImageSource, MaskRules, Region, Scan, read_case
 from sonomics.errors import InputError, SettingsError
 from sonomics.extraction.measuring import Measurement, measure
 from sonomics.extraction.plan import Branch, columns_of, plan
-from sonomics.extraction.warming import warm_up_cases
+from sonomics.extraction.warming import warm_up
 from sonomics.settings import Settings, SettingsSource, default_preset, load_settings
 
 Spacing = float | Sequence[float]
@@ -97,11 +97,11 @@ class Extractor:
             raise SettingsError("Columns depend on the settings: name a preset or a file.")
         return tuple(columns_of(self._plans[ndim]))
 
-    def warm_up(self) -> None:
-        """Compile the kernels that these settings need, or load them, before workers start."""
-        for case in warm_up_cases():
-            if self.settings is None or self._plans[case.scan.image.grid.ndim]:
-                self.measure(case.scan, case.regions[0])
+    def warm_up(self, ndims: Sequence[int] = (2, 3)) -> None:
+        """Compile or load the kernels for images with these numbers of dimensions."""
+        for ndim in ndims:
+            settings = self.settings or load_settings(default_preset(None, ndim))
+            warm_up(settings, ndim)
 
 
 def _default_for(scan: Scan) -> Extractor:

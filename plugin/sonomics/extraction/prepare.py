@@ -58,7 +58,10 @@ def prepare(scan: Scan, region: Region, settings: Settings) -> Prepared:
     if how := settings.resegment:
         rest = resegmented(image, measured, how)
         measured = _large_enough(rest, limits, " after resegmentation")
-        shape = measured if how.shape else outline
+        if how.shape:
+            shape = measured
+        elif settings.as_pyradiomics:  # which cuts the outline to the smaller region's box
+            shape = Region(outline.name, measured.box, outline.within(measured.box))
     return Prepared(image, Footprint(measured, shape), notes, outline)
 
 
