@@ -29,6 +29,8 @@ def _odd(size: int) -> int:
 
 OddSize = Annotated[int, Field(ge=1, le=255), AfterValidator(_odd)]
 Axis = Annotated[int, Field(ge=0, le=2)]
+Length = Annotated[float, Field(ge=1e-6, le=1e4)]
+"""In mm, or in pixels for an image that has no pixel size."""
 
 
 class Filter(Section):
@@ -50,10 +52,9 @@ class Filter(Section):
         return source.window if self.keeps_scale else None
 
 
-class Spatial(Filter):
-    """A filter that looks around each pixel, in a volume or within its slices."""
+class Planar(Filter):
+    """A filter that works in a volume, or within its slices."""
 
-    boundary: Boundary = "mirror"
     plane_axis: Axis | None = None
     """The array axis of a volume that is left alone."""
 
@@ -62,10 +63,19 @@ class Spatial(Filter):
         return tuple(axis for axis in range(ndim) if ndim == 2 or axis != self.plane_axis)
 
     def named(self, *parts: str | None) -> str:
-        """An image's name: the parts given, then the plane and any boundary but the default."""
+        """An image's name: the parts given, then the plane."""
         plane = None if self.plane_axis is None else ("xy", "xz", "yz")[self.plane_axis]
+        return "-".join(filter(None, [*parts, plane]))
+
+
+class Spatial(Planar):
+    """A filter whose kernel may reach beyond the image."""
+
+    boundary: Boundary = "mirror"
+
+    def named(self, *parts: str | None) -> str:
         usual = self.boundary == type(self).model_fields["boundary"].default
-        return "-".join(filter(None, [*parts, plane, None if usual else self.boundary]))
+        return super().named(*parts, None if usual else self.boundary)
 
 
 def spelt(number: float) -> str:

@@ -11,12 +11,13 @@ from pydantic import Field
 from scipy import ndimage, special
 
 from sonomics.cases import Box
+from sonomics.cases.image import corner_of
 from sonomics.errors import UndefinedError
 from sonomics.imaging.filters.base import Filter
 from sonomics.imaging.filters.separable import Floats, as_floats, weighted_sums
 from sonomics.imaging.view import View, grow, relative
 
-_SPLINE_REACH = 24  # pixels, over which a pixel's hold on the spline falls to 2e-14
+_SPLINE_REACH = 32  # pixels, over which a pixel's hold on the spline falls below rounding
 _SAMPLES_AT_ONCE = 2**20
 
 
@@ -43,6 +44,8 @@ class Lbp3D(Filter):
             slab = slice(box[0].start + first, box[0].start + last), *box[1:]
             near = spline[first : last + 2 * reach]
             samples = np.array([_sampled(near, slab, at, reach, source) for at in vertices])
+            if centres.dtype.kind == "f":
+                _settle_ties(samples, centres[first:last], near, slab, vertices, source.grid.shape)
             samples = _as_stored(samples, centres.dtype)
             bits = (samples >= centres[first:last]).astype(np.float64)
             images[:-1, first:last] = [_magnitude(bits, each) for each in harmonics]
@@ -56,6 +59,7 @@ def icosphere(subdivisions: int, radius: float) -> Floats:
     corners = np.array(
         [np.roll([a, b * golden, 0], turn) for turn in range(3) for a in (1, -1) for b in (1, -1)]
     )
+    corners /= np.linalg.norm(corners[0])
     faces = np.array(
         [
             face
@@ -66,11 +70,15 @@ def icosphere(subdivisions: int, radius: float) -> Floats:
     for _ in range(subdivisions):
         middles = (faces + np.roll(faces, 1, axis=1)) / 2
         tips = np.stack([faces, middles, np.roll(middles, -1, axis=1)], axis=2)
-        faces = np.concatenate([tips.reshape(-1, 3, 3), middles])
-        faces /= np.linalg.norm(faces, axis=2, keepdims=True)
-    vertices: Floats = np.unique(faces.reshape(-1, 3), axis=0)
-    vertices /= np.linalg.norm(vertices, axis=1, keepdims=True)
-    return vertices * radius
+        faces = _on_sphere(np.concatenate([tips.reshape(-1, 3, 3), middles]), radius)
+    return np.unique(faces.reshape(-1, 3), axis=0) if subdivisions else _on_sphere(corners, radius)
+
+
+def _on_sphere(points: Floats, radius: float) -> Floats:
+    """Moved, not scaled: the last bit decides whether a vertex on the image's edge is inside."""
+    length = np.sqrt(np.square(points).sum(-1, keepdims=True))
+    moved: Floats = points + points / length * (radius - length)
+    return moved
 
 
 def _harmonics(vertices: Floats, radius: float, degree: int) -> NDArray[np.complex128]:
@@ -113,10 +121,31 @@ def _sampled(spline: Floats, box: Box, vertex: Floats, reach: int, source: View)
     return spline
 
 
+def _settle_ties(
+    samples: Floats,
+    centres: NDArray[Any],
+    spline: Floats,
+    box: Box,
+    vertices: Floats,
+    shape: tuple[int, ...],
+) -> None:
+    """Where a sample equals the centre but for rounding, take SciPy's rounding."""
+    vertex, *pixel = np.nonzero(np.abs(samples - centres) <= 1e-12 * np.abs(spline).max())
+    corner = np.array(corner_of(box))[:, None]
+    reach = (len(spline) - len(centres)) // 2
+    positions = pixel + corner + vertices[vertex].T
+    inside = ((positions >= 0) & (positions.T <= np.subtract(shape, 1)).T).all(0)
+    # Subtracting a corner leaves the positions' fractions as they are; adding one would not.
+    within_image = tuple(slice(max(reach - side.start, 0), None) for side in box)
+    positions -= np.maximum(corner - reach, 0)
+    exact = ndimage.map_coordinates(spline[within_image], positions, prefilter=False)
+    samples[vertex, *pixel] = exact * inside
+
+
 def _as_stored(samples: Floats, dtype: np.dtype[Any]) -> Floats:
     """SciPy gives PyRadiomics its samples in the image's own type."""
     if dtype.kind == "f":
-        return samples.astype(dtype, copy=False).astype(np.float64, copy=False)
+        return samples.astype(np.float32) if dtype.itemsize <= 4 else samples
     limits = np.iinfo(np.uint8 if dtype.kind == "b" else dtype)
     samples += np.copysign(0.5, samples)
     return np.clip(np.trunc(samples, out=samples), limits.min, limits.max, out=samples)
@@ -129,9 +158,10 @@ def _magnitude(bits: Floats, harmonics: NDArray[np.complex128]) -> Any:
 
 def _kurtosis(samples: Floats) -> Floats:
     """Excess kurtosis, and 0 where the sphere is flat."""
-    mean = samples.mean(0)
-    squares = np.square(samples - mean)
-    variance = squares.mean(0)
-    flat = variance <= (1e-12 * mean) ** 2
-    fourth = np.square(squares, out=squares).mean(0)
+    spheres = np.moveaxis(samples, 0, -1).copy()  # sums along rows round as SciPy's do
+    mean = spheres.mean(-1)
+    squares = np.square(spheres - mean[..., None])
+    variance = squares.mean(-1)
+    flat = (variance <= (1e-12 * mean) ** 2) | (variance**2 == 0)
+    fourth = np.square(squares, out=squares).mean(-1)
     return np.where(flat, 0, fourth / np.where(flat, 1, variance**2) - 3)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sonomics.cases import Box
 from sonomics.errors import UndefinedError
@@ -19,7 +18,8 @@ class _Curve(Filter):
         return (type(self).__name__.lower(),)
 
     def apply(self, source: View, box: Box) -> Iterator[Floats]:
-        if not (peak := _peak(source.over(source.grid.whole))):
+        whole = source.over(source.grid.whole)
+        if not (peak := max(-float(whole.min()), float(whole.max()))):
             raise UndefinedError(f"the {self.names(len(box))[0]} of an image of zeros has no scale")
         yield self.curve(as_floats(source.over(box)), peak)
 
@@ -45,8 +45,3 @@ class Logarithm(_Curve):
 class Exponential(_Curve):
     def curve(self, pixels: Floats, peak: float) -> Any:
         return np.exp(pixels * (np.log(peak) / peak))
-
-
-def _peak(pixels: NDArray[Any]) -> float:
-    peak = max(-float(pixels.min(initial=0)), float(pixels.max(initial=0)))
-    return peak if np.isfinite(peak) else _peak(pixels[np.isfinite(pixels)])

@@ -54,16 +54,16 @@ class Wavelet(Filter):
 
     def _bands(self, image: View, box: Box) -> Iterator[Floats]:
         """One level's bands. Those that begin with the same letters share those passes."""
-        filters = wavelet_taps(self.wavelet)
 
         def split(pixels: Floats, axes: Sequence[int]) -> Iterator[Floats]:
             axis, *rest = axes
-            for taps in filters.values():
+            for taps in wavelet_taps(self.wavelet, pixels.dtype.type).values():
                 band = _convolve(pixels, taps, axis, box[axis], image.grid.shape[axis])
                 yield from split(band, rest) if rest else [band]
 
         axes = self._axes(len(box))
-        stored = padded(image, box, margin_along(axes, filters["L"].size // 2, box), "periodic")
+        reach = wavelet_taps(self.wavelet, np.float64)["L"].size // 2
+        stored = padded(image, box, margin_along(axes, reach, box), "periodic")
         single = stored.dtype.kind == "f" and stored.itemsize <= 4
         return split(as_floats(stored, np.float32 if single else np.float64), axes)
 
