@@ -5,25 +5,25 @@ from dataclasses import dataclass
 from functools import cache
 
 from sonomics.errors import SettingsError, suggest
+from sonomics.features.distributions import HISTOGRAM, STATISTICS
 from sonomics.features.family import Family, Feature
 from sonomics.features.firstorder import FIRSTORDER
 from sonomics.features.glcm import CLAUSI, GLCM
 from sonomics.features.gldm import GLDM, NGLDM
 from sonomics.features.gldzm import GLDZM
-from sonomics.features.morphology import MORPHOLOGY
-from sonomics.features.spatial import SPATIAL
-from sonomics.features.localintensity import LOCALINTENSITY
-from sonomics.features.distributions import HISTOGRAM, STATISTICS
-from sonomics.features.ivh import IVH
 from sonomics.features.glrlm import DASARATHY, GLRLM
 from sonomics.features.glszm import GLSZM
+from sonomics.features.ivh import IVH
+from sonomics.features.localintensity import LOCALINTENSITY
 from sonomics.features.mazda import MAZDA
+from sonomics.features.morphology import MORPHOLOGY
 from sonomics.features.ngtdm import NGTDM
 from sonomics.features.peng import HARALICK, SAMPLESTATS
 from sonomics.features.response import RESPONSE
 from sonomics.features.shape import SHAPE
 from sonomics.features.shape2d import SHAPE2D
 from sonomics.features.smoothness import SMOOTHNESS
+from sonomics.features.spatial import SPATIAL
 from sonomics.features.waveletglrlm import WAVELETGLRLM
 
 ENTRY_POINT = "sonomics.families"

@@ -1,4 +1,4 @@
-"""Grey-level dependence features, under PyRadiomics' names. IBSI calls the matrix NGLDM."""
+"""Grey-level dependence features: PyRadiomics' under its names, and IBSI's under its own."""
 
 from collections.abc import Iterator
 
@@ -51,6 +51,35 @@ GLDM = Family(
             "SmallDependenceEmphasis": (Size.SMALL, "SODN"),
             "SmallDependenceHighGrayLevelEmphasis": (Size.SMALL_HIGH, "JA6D"),
             "SmallDependenceLowGrayLevelEmphasis": (Size.SMALL_LOW, "EQ3F"),
+        }
+    ),
+)
+
+NGLDM = Family(
+    "ngldm",
+    "The matrix of gldm, with IBSI's names and three more features.",
+    source="Sun and Wee, 1983; IBSI",
+    compute=_compute,
+    variants=UNDIRECTED_VARIANTS | SCALES,
+    features=declare(
+        {
+            "LowDependenceEmphasis": (Size.SMALL, "SODN"),
+            "HighDependenceEmphasis": (Size.LARGE, "IMOQ"),
+            "LowGrayLevelCountEmphasis": (Size.LOW, "TL9H"),
+            "HighGrayLevelCountEmphasis": (Size.HIGH, "OAE7"),
+            "LowDependenceLowGrayLevelEmphasis": (Size.SMALL_LOW, "EQ3F"),
+            "LowDependenceHighGrayLevelEmphasis": (Size.SMALL_HIGH, "JA6D"),
+            "HighDependenceLowGrayLevelEmphasis": (Size.LARGE_LOW, "NBZI"),
+            "HighDependenceHighGrayLevelEmphasis": (Size.LARGE_HIGH, "9QMG"),
+            "GrayLevelNonUniformity": (Size.LEVEL_NON_UNIFORMITY, "FP8K"),
+            "GrayLevelNonUniformityNormalized": (Size.LEVEL_NON_UNIFORMITY_NORMALISED, "5SPA"),
+            "DependenceCountNonUniformity": (Size.SIZE_NON_UNIFORMITY, "Z87G"),
+            "DependenceCountNonUniformityNormalized": (Size.SIZE_NON_UNIFORMITY_NORMALISED, "OKJI"),
+            "DependenceCountPercentage": (Size.PERCENTAGE, "6XV8"),
+            "GrayLevelVariance": (Size.LEVEL_VARIANCE, "1PFV"),
+            "DependenceCountVariance": (Size.SIZE_VARIANCE, "DNX2"),
+            "DependenceCountEntropy": (Size.ENTROPY, "FCBV"),
+            "DependenceCountEnergy": (Size.ENERGY, "CAS9"),
         }
     ),
 )

@@ -2,28 +2,44 @@
 
 from collections.abc import Iterator
 
-from sonomics.features.aggregation import UNDIRECTED_VARIANTS, aggregation_of, mean_of
+import numpy as np
+from numpy.typing import NDArray
+
+from sonomics.features.aggregation import UNDIRECTED_VARIANTS, Aggregation, aggregation_of, mean_of
 from sonomics.features.family import Family, Request, Values
 from sonomics.features.formulas.sizes import SLOTS, Size, size_features
+from sonomics.features.kept import kept
 from sonomics.features.sample import SCALES, Sample
 from sonomics.features.size_features import declare
 from sonomics.texture.cells import tally_cells
-from sonomics.texture.zones import find_zones
+from sonomics.texture.zones import Zones, find_zones
+
+
+@kept
+def zones_of(sample: Sample, scale: str | None, in_plane: bool) -> Zones:
+    lattice, flat = sample.placed(scale)
+    return find_zones(flat, lattice, in_plane=in_plane)
+
+
+def zone_features(
+    sample: Sample, scale: str | None, how: Aggregation, sizes: NDArray[np.uint32]
+) -> Values:
+    """Every `Size` feature of the zones, given a size for each."""
+    zones = zones_of(sample, scale, how.in_plane)
+
+    def features() -> Iterator[Values]:
+        for part in how.parts(sample.placed(scale)[0]):
+            of_pixel = zones.of_pixel[part]
+            own = slice(of_pixel[0], of_pixel.max() + 1)
+            cells = tally_cells(sizes[own], zones.level[own])
+            yield size_features(cells, sample.levels(scale).highest, float(of_pixel.size))
+
+    return mean_of(features(), SLOTS)
 
 
 def _compute(sample: Sample, request: Request) -> Values:
     scale, how = request.variants.get("grey scale"), aggregation_of(sample, request)
-    lattice, flat = sample.placed(scale)
-    zones = find_zones(flat, lattice, in_plane=how.in_plane)
-
-    def features() -> Iterator[Values]:
-        for part in how.parts(lattice):
-            of_pixel = zones.of_pixel[part]
-            own = slice(of_pixel[0], of_pixel.max() + 1)
-            cells = tally_cells(zones.size[own], zones.level[own])
-            yield size_features(cells, sample.levels(scale).highest, float(of_pixel.size))
-
-    return mean_of(features(), SLOTS)
+    return zone_features(sample, scale, how, zones_of(sample, scale, how.in_plane).size)
 
 
 GLSZM = Family(

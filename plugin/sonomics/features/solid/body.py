@@ -13,6 +13,9 @@ from sonomics.features.solid.cubes import pieces
 from sonomics.features.solid.diameters import Extent, extent
 from sonomics.features.solid.survey import survey
 
+_ROUNDING = 1e-13
+"""An eigenvalue below this share of the largest is the rounding error of a flat region's 0."""
+
 
 class Mesh(NamedTuple):
     volume: float
@@ -59,8 +62,9 @@ class Body:
         moments = self._survey.moments
         scatter = moments[:3, :3] - np.outer(moments[3, :3], moments[3, :3] / self.voxels)
         spread = np.linalg.eigvalsh(scatter * np.outer(self._spacing, self._spacing))
+        spread[spread < _ROUNDING * spread[-1]] = 0
         with np.errstate(invalid="ignore"):
-            least, minor, major = 4 * np.sqrt(spread.clip(0) / divisor)
+            least, minor, major = 4 * np.sqrt(spread / divisor)
             return {
                 "MajorAxisLength": major,
                 "MinorAxisLength": minor,

@@ -1,0 +1,12 @@
+import pytest
+
+from support import ibsi1
+
+ROWS = dict(zip(ibsi1.DATA_SETS, (482, 406, 406, 270, 270, 270), strict=True))
+
+
+@pytest.mark.parametrize("data_set", ibsi1.DATA_SETS)
+def test_every_reference_value(reference, data_set):
+    rows = ibsi1.compare(reference, data_set)
+    assert len(rows) == ROWS[data_set]
+    assert [row for row in rows if not row.passes] == []
