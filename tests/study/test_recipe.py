@@ -17,7 +17,7 @@ def written(tmp_path):
 def test_a_recipe_of_ones_own_may_tune_any_step(written):
     path = written(
         "steps:\n- {use: normal_scores, tune: {knots: [5, 11]}}\n"
-        "- {use: elastic_net, with: {penalty: 5e-2, l1_ratio: 1}}\ninner_folds: 2"
+        "- {use: elastic_net, params: {penalty: 5e-2, l1_ratio: 1}}\ninner_folds: 2"
     )
     study = train(feature_table(), "diagnosis", recipe=path)
     assert study.auc > 0.8
@@ -31,10 +31,10 @@ def test_a_recipe_of_ones_own_may_tune_any_step(written):
         ("steps: [{use: elastic_net, tune: {penalti: [1]}}]", "Did you mean 'penalty'"),
         ("steps: [{use: elastic_net, tune: {penalty: []}}]", "at least 1"),
         ("steps: [{use: screen}]", "must be a classifier"),
-        ("steps: [{use: screen, use: elastic_net}]", "'use' is given twice"),
+        ("steps: [{use: screen, use: elastic_net}]", "duplicate key"),
         ("format: 2\nsteps: []", "format 2"),
-        ("steps: [", "Cannot read"),
-        ("", "must be a mapping"),
+        ("steps: [", "not valid YAML"),
+        ("", "found none"),
     ],
 )
 def test_a_faulty_recipe_is_refused_with_its_cause(written, text, message):
@@ -43,6 +43,6 @@ def test_a_faulty_recipe_is_refused_with_its_cause(written, text, message):
 
 
 def test_an_impossible_value_names_the_recipe_and_the_parameter(written):
-    path = written("steps: [{use: elastic_net, with: {penalty: -1}}]")
+    path = written("steps: [{use: elastic_net, params: {penalty: -1}}]")
     with pytest.raises(StudyError, match=r"'mine'.*penalty must be above 0"):
         train(feature_table(), "diagnosis", recipe=path)

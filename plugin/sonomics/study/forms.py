@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt
 
-from sonomics.study.stored import Stored
+from sonomics.settings.typed import Section
 
 Matrix = NDArray[np.float64]
 
 
-class Columns(Stored):
+class Columns(Section):
     """Keeps some columns."""
 
     form: Literal["columns"] = "columns"
@@ -27,7 +27,7 @@ class Columns(Stored):
         return X[:, self.keep]
 
 
-class Curves(Stored):
+class Curves(Section):
     """Maps each column through its own polyline, level beyond the ends. Missing becomes 0."""
 
     form: Literal["curves"] = "curves"
@@ -38,7 +38,7 @@ class Curves(Stored):
         return along_curves(X, np.array(self.knots), np.array(self.heights))
 
 
-class Linear(Stored):
+class Linear(Section):
     """One weighted sum for each row of `weights`."""
 
     form: Literal["linear"] = "linear"
@@ -46,10 +46,10 @@ class Linear(Stored):
     offsets: list[float]
 
     def apply(self, X: Matrix) -> Matrix:
-        return X @ np.array(self.weights).T + np.array(self.offsets)
+        return np.asarray(X @ np.array(self.weights).T + np.array(self.offsets))
 
 
-class Softmax(Stored):
+class Softmax(Section):
     """Log-odds to probabilities. A single column is the second of two classes against the first."""
 
     form: Literal["softmax"] = "softmax"

@@ -7,16 +7,17 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sonomics.errors import StudyError
+from sonomics.errors import SettingsError, StudyError
+from sonomics.settings.typed import Section
 from sonomics.study.forms import Form, Matrix, apply_forms
 from sonomics.study.predictors import Covariate
-from sonomics.study.stored import Stored, read_stored
+from sonomics.study.stored import refuse_newer
 
 FORMAT = 1
 KIND = "sonomics model"
 
 
-class ModelFile(Stored):
+class ModelFile(Section):
     kind: Literal["sonomics model"] = "sonomics model"
     format: int = FORMAT
     version: str
@@ -68,4 +69,8 @@ def read_model_file(path: Path) -> ModelFile:
         raise StudyError(
             f"{path} is not a whole Sonomics model. `sonomics train` writes one as model.sonomics."
         )
-    return read_stored(ModelFile, content, f"The model {path}", FORMAT, StudyError)
+    try:
+        refuse_newer(content, FORMAT, str(path))
+        return ModelFile.checked(content, f"The model {path} is not valid")
+    except SettingsError as error:
+        raise StudyError(str(error)) from None

@@ -7,9 +7,9 @@ import numpy as np
 
 from sonomics.cohort.cells import is_missing, to_number
 from sonomics.errors import StudyError
+from sonomics.settings.typed import Section
 from sonomics.study.forms import Matrix
 from sonomics.study.outcome import spelling
-from sonomics.study.stored import Stored
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MAX_CATEGORIES = 12
 
 
-class Covariate(Stored):
+class Covariate(Section):
     """A clinical column: a number, or one of some categories."""
 
     name: str
