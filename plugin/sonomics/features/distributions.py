@@ -42,7 +42,7 @@ def _of_levels(sample: Sample, request: Request) -> Values:
     values, counts = sample.histogram
     by_level = np.bincount(assign_levels(values, sample.edges), counts).astype(np.float64)[1:]
     occupied = by_level.nonzero()[0]
-    found = _describe(occupied + 1.0, by_level[occupied], by_level)
+    found = _describe(occupied.astype(np.float64) + 1, by_level[occupied], by_level)
     modes = np.flatnonzero(by_level == by_level.max()) + 1
     mode = modes[np.abs(modes - found[Stat.MEAN]).argmin()]
     slope = np.gradient(by_level) if by_level.size > 1 else np.zeros(1)

@@ -44,7 +44,7 @@ def _scale(sample: Sample) -> _Scale:
     if bins.count:
         low, high = values[0], values[-1]
     edges = bin_edges(low, high, bins, sample.pixels.dtype, as_pyradiomics=False)
-    places = assign_levels(values, edges) - 1.0
+    places = assign_levels(values, edges).astype(np.float64) - 1
     if bins.width is None:
         return _Scale(places, edges.size - 1, 1.0, 1.0)
     steps = max(ceil(round((high - edges[0]) / bins.width, 9)) - 1, 0)

@@ -17,7 +17,7 @@ Point = tuple[int, ...]
 Loop = tuple[Point, ...]
 
 CASES = 256
-_CORNERS = [(z, y, x) for z in (0, 2) for y in (0, 2) for x in (0, 2)]
+_CORNERS: list[Point] = [(z, y, x) for z in (0, 2) for y in (0, 2) for x in (0, 2)]
 _SQUARE = ((0, 0), (2, 0), (2, 2), (0, 2))
 _FACES = [
     [(side, u, v, side, u)[turn : turn + 3] for u, v in _SQUARE[:: 1 if side else -1]]
