@@ -23,9 +23,9 @@ def is_table(source: TableSource) -> bool:
 
 def feature_table(
     source: TableSource, settings: Settings | None, options: CohortOptions, progress: Progress
-) -> tuple[pd.DataFrame, dict[str, Any] | None]:
-    """A table as it is, or a cohort extracted, with the settings behind it where they are known."""
-    if is_table(source):
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """A table as it is, or a cohort extracted, and the record of how it was made."""
+    if isinstance(source, pd.DataFrame) or is_feature_table(source):
         if options.metadata or options.spacing is not None or options.largest:
             raise SettingsError(
                 "--metadata, --spacing and --largest apply when features are extracted, and this "
@@ -41,13 +41,13 @@ def feature_table(
     table.attrs = {}  # pandas would copy them at every step
     if "unit" not in table and record.get("unit"):
         table = table.assign(unit=record["unit"])
-    recorded, expected = record.get("settings"), settings and settings.to_dict()
+    recorded, expected = record.get("settings"), settings.to_dict() if settings else None
     if recorded and expected and (changes := _differences(recorded, expected)):
         raise StudyError(
             f"The table was extracted with other settings: {'; '.join(changes[:5])}. "
             "Give the cohort of images instead, and it is extracted with the right ones."
         )
-    return table, recorded or expected
+    return table, record | {"settings": recorded or expected}
 
 
 def _differences(recorded: dict[str, Any], expected: dict[str, Any]) -> list[str]:

@@ -126,7 +126,7 @@ def train(
         raise SettingsError(f"The seed is {seed}; give 0 or more.")
     chosen = None if settings is None else load_settings(settings)
     with progress_bar(progress) as report:
-        rows, extracted_with = feature_table(table, chosen, options, report)
+        rows, record = feature_table(table, chosen, options, report)
         data = assemble(
             rows,
             target,
@@ -134,6 +134,7 @@ def train(
             negative=negative,
             covariates=[covariates] if isinstance(covariates, str) else covariates,
             patient_from=options.patient_from,
+            without_row=record.get("left_out"),
         )
         splits = plan_splits(data, seed=seed)
         cases = data.X, data.y, data.groups
@@ -153,9 +154,9 @@ def train(
         classes=list(data.outcome.names),
         threshold=final.threshold,
         performance=results.performance(),
-        settings=extracted_with,
+        settings=record.get("settings"),
         unit=data.unit,
-        recipe=steps.model_dump(by_alias=True),
+        recipe=steps.model_dump(),
         features=data.features,
         covariates=data.covariates,
         steps=final.freeze(),

@@ -101,12 +101,13 @@ def summarise(metrics: dict[str, Any], folder: Path) -> None:
     say(f"Positive: {positive}. Negative: {negative}.")
     if reasons := Counter(each["reason"] for each in metrics["excluded"]):
         counts = ", ".join(f"{count} ({reason})" for reason, count in reasons.items())
-        warn(f"Rows left out, and listed in the report: {counts}.")
+        warn(f"Left out, and listed in the report: {counts}.")
     if metrics["duplicates"]:
         warn(f"Images that occur more than once, kept in one fold: {len(metrics['duplicates'])}.")
     say(f"Cross-validated AUC {metrics['auc']:.3f} (95% interval {low:.2f} to {high:.2f}).", "bold")
     say(
         f"Sensitivity {metrics['sensitivity']:.0%}, specificity {metrics['specificity']:.0%}, "
-        f"accuracy {metrics['accuracy']:.0%} (majority baseline {metrics['majority_accuracy']:.0%})."
+        f"accuracy {metrics['accuracy']:.0%} "
+        f"(majority baseline {metrics['majority_accuracy']:.0%})."
     )
     say(f"Report: {folder / 'report.html'}")

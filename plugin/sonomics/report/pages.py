@@ -10,6 +10,10 @@ def render(template: str, **content: Any) -> str:
     return _environment().get_template(template).render(content)
 
 
+def _decimal(value: float, places: int = 2) -> str:
+    return f"{value:z.{places}f}".replace("-", "−")
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -21,7 +25,7 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "percent": lambda share: f"{share:.0%}",
-        "decimal": lambda value, places=2: f"{value:.{places}f}".replace("-", "−"),
+        "decimal": _decimal,
         "tally": lambda count: f"{count:,.1f}".removesuffix(".0"),
     }
     return environment

@@ -1,7 +1,7 @@
 """The rows of a feature table that a study can use, and an account of the others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -79,7 +79,9 @@ def assemble(
     negative: Values | None = None,
     covariates: Sequence[str] = (),
     patient_from: str | None = None,
+    without_row: Mapping[str, str] | None = None,
 ) -> Dataset:
+    """`without_row` names the images that extraction left out of the table, with the cause."""
     if table.columns.has_duplicates:
         raise StudyError(f"Two columns are named {table.columns[table.columns.duplicated()][0]!r}.")
     features = [name for name in map(str, table) if parse_column(name)]
@@ -91,6 +93,9 @@ def assemble(
         raise StudyError(f"{forbidden.pop()!r} names the outcome or the patient: no covariate.")
 
     rows = _Rows(table, features)
+    rows.excluded += [
+        Exclusion(name, "no lesion", why) for name, why in (without_row or {}).items()
+    ]
     rows.leave_out_unmeasured()
     values = [spelling(cell) for cell in rows.cells(target)]
     outcome = define_outcome(target, values, positive, negative)
@@ -162,7 +167,7 @@ class _Rows:
             raise StudyError(f"No row of the table can be used{example}")
 
     def leave_out_unmeasured(self) -> None:
-        empty = np.isnan(self.X).all(axis=1)
+        empty = [np.isnan(values).all() for values in self.X]
         self.leave_out(
             ("not measured", str(cause or "")) if blank or spelling(status) == FAILED else None
             for blank, status, cause in zip(

@@ -1,0 +1,81 @@
+import io
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sonomics
+from sonomics.cli import main
+from support.cohorts import BOX, save, save_text
+
+TRAIN = "train cohort.csv --target diagnosis --covariate age --spacing 0.1 -o study"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Twenty noise images, of which the malignant are darker; and one that is missing a lesion."""
+    folder = tmp_path_factory.mktemp("cohort")
+    generator = np.random.default_rng(0)
+    rows = ["id,patient,image,mask,diagnosis,age", "empty,x,0.png,empty.png,benign,50"]
+    for n in range(20):
+        name, brightest = [("Benign", 250), ("malignant", 120)][n % 2]
+        save(folder / f"{n}.png", generator.integers(brightest, size=BOX.shape, dtype=np.uint8))
+        rows.append(f"c{n},p{n},{n}.png,mask.png,{name},{40 + n}")
+    save(folder / "mask.png", BOX)
+    save(folder / "empty.png", BOX * 0)
+    save_text(folder / "cohort.csv", *rows)
+    assert run_in(folder, TRAIN) == 0
+    return folder
+
+
+def run_in(folder, command):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setattr(sys, "argv", ["sonomics", *command.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+    return stop.value.code
+
+
+def test_train_writes_the_four_files(folder):
+    names = {path.name for path in (folder / "study").iterdir()}
+    assert names == {"report.html", "model.sonomics", "predictions.csv", "metrics.json"}
+    assert sonomics.load_model(folder / "study").performance["lesions"] == 20
+
+
+def test_an_image_a_cohort_and_a_table_score_alike(folder, capsys):
+    def predicted(arguments, status):
+        assert run_in(folder, f"predict study/model.sonomics {arguments}") == status
+        return pd.read_csv(io.StringIO(capsys.readouterr().out), index_col="id")
+
+    sonomics.extract_cohort(folder / "cohort.csv", spacing=0.1, output=folder / "table.xlsx")
+    model = sonomics.load_model(folder / "study")
+    one = model.predict(folder / "1.png", folder / "mask.png", spacing=0.1, covariates={"age": 41})
+    assert one["prediction"] == "malignant"
+    image = predicted("1.png mask.png --spacing 0.1 --covariate age=41", 0)
+    assert image["probability"].item() == pytest.approx(one["probability"])
+    for arguments in ("cohort.csv --spacing 0.1", "table.xlsx"):
+        rows = predicted(arguments, 1)
+        assert rows.loc["c1", "probability"] == pytest.approx(one["probability"])
+        assert rows.loc["empty", "status"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("1.png mask.png --covariate age=41", "in pixels. Give the pixel size with --spacing"),
+        ("1.png mask.png --spacing 0.1", "needs the covariate 'age'"),
+        ("cohort.csv -o cohort.csv", "is an input"),
+    ],
+)
+def test_predict_refuses_with_the_cause(folder, capsys, arguments, message):
+    assert run_in(folder, f"predict study/model.sonomics {arguments}") != 0
+    assert message in capsys.readouterr().err
+
+
+def test_a_table_with_other_bins_fails_by_name(folder):
+    settings = save_text(folder / "bins.yaml", "setting:", "  binWidth: 7")
+    table = sonomics.extract_cohort(folder / "cohort.csv", spacing=0.1, settings=settings)
+    with pytest.raises(sonomics.StudyError, match=r"other settings.*width is 7"):
+        sonomics.predict(folder / "study", table)
