@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from sonomics.api.catalogue import list_features
     from sonomics.api.demo import demo
     from sonomics.api.extract import extract, extract_cohort
+    from sonomics.api.map import feature_maps, save_maps
     from sonomics.api.predict import Model, load_model, predict
     from sonomics.api.train import Study, train
     from sonomics.extraction import Extractor
-    from sonomics.features import Family, Feature
+    from sonomics.features import Family, Feature, families
+    from sonomics.imaging.grey_scale import grey_window
     from sonomics.settings import Settings, load_settings
 
 __version__ = "0.1.0"
@@ -28,10 +30,14 @@ _HOMES = {
     "demo": "api.demo",
     "extract": "api.extract",
     "extract_cohort": "api.extract",
+    "feature_maps": "api.map",
+    "families": "features",
+    "grey_window": "imaging.grey_scale",
     "list_features": "api.catalogue",
     "load_model": "api.predict",
     "load_settings": "settings",
     "predict": "api.predict",
+    "save_maps": "api.map",
     "train": "api.train",
 }
 
@@ -50,10 +56,14 @@ __all__ = [
     "demo",
     "extract",
     "extract_cohort",
+    "feature_maps",
+    "families",
+    "grey_window",
     "list_features",
     "load_model",
     "load_settings",
     "predict",
+    "save_maps",
     "train",
 ]
 
