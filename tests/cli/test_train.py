@@ -75,7 +75,7 @@ def test_predict_refuses_with_the_cause(folder, capsys, arguments, message):
 
 
 def test_a_table_with_other_bins_fails_by_name(folder):
-    settings = save_text(folder / "bins.yaml", "setting:", "  binWidth: 7")
+    settings = save_text(folder / "bins.yaml", "extends: ultrasound", "bins: {count: 7}")
     table = sonomics.extract_cohort(folder / "cohort.csv", spacing=0.1, settings=settings)
-    with pytest.raises(sonomics.StudyError, match=r"other settings.*width is 7"):
+    with pytest.raises(sonomics.StudyError, match=r"other settings: bins.count is 7, not 32\."):
         sonomics.predict(folder / "study", table)

@@ -22,7 +22,6 @@ def test_breast_with_shuffled_labels_is_at_chance(breast):
         train(rows.assign(shuffled=np.random.default_rng(seed).permutation(labels)), "shuffled").auc
         for seed in range(5)
     ]
-    print("Shuffled labels:", np.round(scores, 3), np.mean(scores))
     assert 0.44 <= np.mean(scores) <= 0.56
 
 

@@ -51,8 +51,10 @@ def feature_table(
 
 
 def _differences(recorded: dict[str, Any], expected: dict[str, Any]) -> list[str]:
-    """Reloading fills in whatever a later release has added; the name changes no value."""
-    current = load_settings(recorded).to_dict() | {"name": expected.get("name")}
+    """Reloading fills in whatever a later release has added; labels change no value."""
+    current = load_settings(recorded).to_dict() | {
+        key: expected[key] for key in ("name", "description")
+    }
     return list(_changes("", current, expected))
 
 

@@ -15,7 +15,6 @@ from sonomics.study.stored import refuse_newer
 
 FORMAT = 1
 _BUILT_IN = Path(__file__).with_name("recipes")
-_BUILT_IN = Path(__file__).with_name("recipes")
 Value = bool | int | float | str | None
 
 
