@@ -9,6 +9,7 @@ from sonomics import SonomicsError, __version__
 from sonomics.cli.demo import demo
 from sonomics.cli.extract import extract
 from sonomics.cli.features import features
+from sonomics.cli.map import map_features
 from sonomics.cli.predict import predict
 from sonomics.cli.train import train
 
@@ -23,6 +24,7 @@ app.command()(demo)
 app.command()(extract)
 app.command()(train)
 app.command()(predict)
+app.command("map")(map_features)
 app.command()(features)
 
 

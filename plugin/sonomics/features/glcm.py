@@ -19,7 +19,7 @@ from sonomics.features.formulas.cooccurrence import SLOTS, Pair, pair_features
 from sonomics.features.formulas.maximal_correlation import maximal_correlation
 from sonomics.features.sample import FIXED_SCALE, SCALES, Sample
 from sonomics.settings import Texture
-from sonomics.texture.lattice import directions
+from sonomics.texture.lattice import Steps, directions
 from sonomics.texture.pairs import count_pairs
 
 
@@ -49,9 +49,7 @@ def _matrices(
     lattice, flat = sample.placed(scale, max(texture.distances))
     steps = directions(sample.ndim, texture.distances, in_plane=how.in_plane)
     offsets = lattice.offsets(steps).tolist()
-    weights = np.ones(len(steps))
-    if texture.weighting not in (None, "no_weighting"):
-        weights = np.exp(-(step_lengths(steps, sample.spacing, texture.weighting) ** 2))
+    weights = pair_weights(steps, sample, texture)
     for part in how.parts(lattice):
         positions = lattice.positions[part]
         matrices = (
@@ -64,17 +62,24 @@ def _matrices(
             yield from matrices
 
 
+def pair_weights(steps: Steps, sample: Sample, texture: Texture) -> Values:
+    """What a pair along each step counts for, where directions are merged."""
+    if texture.weighting is None or texture.weighting == "no_weighting":
+        return np.ones(len(steps))
+    return np.exp(-(step_lengths(steps, sample.spacing, texture.weighting) ** 2))
+
+
 def _glcm(sample: Sample, request: Request) -> Values:
     scale, how = request.variants.get("grey scale"), aggregation_of(sample, request)
     texture = sample.settings.texture
     return cooccurrence(sample, scale, how, texture, with_mcc="MCC" in request.features)
 
 
-_PAPERS = Texture.model_construct()
+PAPER_TEXTURE = Texture.model_construct()
 
 
 def _clausi(sample: Sample, request: Request) -> Values:
-    return cooccurrence(sample, FIXED_SCALE, paper_aggregation(sample), _PAPERS, with_mcc=False)
+    return cooccurrence(sample, FIXED_SCALE, paper_aggregation(sample), PAPER_TEXTURE, with_mcc=False)
 
 
 _NO_PAIRS = "no two pixels of the region are neighbours"

@@ -17,7 +17,7 @@ from sonomics.features.formulas.sizes import SLOTS, Size, size_features
 from sonomics.features.sample import FIXED_SCALE, SCALES, Sample
 from sonomics.features.size_features import declare
 from sonomics.texture.cells import merge_cells
-from sonomics.texture.lattice import Lattice, Levels, directions
+from sonomics.texture.lattice import Lattice, Levels, Steps, directions
 from sonomics.texture.runs import count_runs
 
 
@@ -48,13 +48,19 @@ def run_lengths(
     return mean_of(features(), SLOTS)
 
 
+def run_weights(steps: Steps, sample: Sample) -> Values:
+    """What a run along each step counts for, where directions are merged."""
+    norm = sample.settings.texture.weighting
+    if norm is None or norm == "no_weighting":
+        return np.ones(len(steps))
+    return step_lengths(steps, sample.spacing, norm)
+
+
 def _glrlm(sample: Sample, request: Request) -> Values:
     scale, how = request.variants.get("grey scale"), aggregation_of(sample, request)
     lattice, flat = sample.placed(scale)
     steps = directions(sample.ndim, in_plane=how.in_plane)
-    weights = np.ones(len(steps))
-    if (norm := sample.settings.texture.weighting) not in (None, "no_weighting"):
-        weights = step_lengths(steps, sample.spacing, norm)
+    weights = run_weights(steps, sample)
     if "aggregation" not in request.variants:
         # PyRadiomics leaves out a direction along which the region is one pixel thick; IBSI not.
         weights *= lattice.has_line_of_two(steps)

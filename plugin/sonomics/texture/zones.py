@@ -24,12 +24,12 @@ def find_zones(flat: Levels, lattice: Lattice, *, in_plane: bool = False) -> Zon
     """Pixels that touch, also by a corner, and have one level are one zone."""
     ndim = len(lattice.shape)
     offsets = lattice.offsets(directions(ndim, in_plane=in_plane))
-    alike = _alike_before(flat, lattice.positions, offsets)
-    return Zones(*_join(flat, lattice.positions, alike, offsets, _apart(ndim, in_plane)))
+    alike = alike_before(flat, lattice.positions, offsets)
+    return Zones(*join_alike(flat, lattice.positions, alike, offsets, apart_sets(ndim, in_plane)))
 
 
 @cache
-def _apart(ndim: int, in_plane: bool) -> NDArray[np.int64]:
+def apart_sets(ndim: int, in_plane: bool) -> NDArray[np.int64]:
     """For each earlier neighbour, the bit set of the others that it does not touch."""
     steps = directions(ndim, in_plane=in_plane)
     apart: NDArray[np.int64] = np.abs(steps[:, None] - steps).max(axis=2) > 1
@@ -37,7 +37,7 @@ def _apart(ndim: int, in_plane: bool) -> NDArray[np.int64]:
 
 
 @kernel
-def _alike_before(
+def alike_before(
     flat: Levels, positions: Positions, offsets: NDArray[np.int64]
 ) -> NDArray[np.uint16]:
     """For each pixel, the bit set of its earlier neighbours that have its level."""
@@ -55,7 +55,7 @@ def _alike_before(
 
 
 @kernel
-def _join(
+def join_alike(
     flat: Levels,
     positions: Positions,
     alike: NDArray[np.uint16],

@@ -1,6 +1,7 @@
 """The formulas over a co-occurrence matrix.
 
 One pass reduces the matrix to four marginals and three sums, and all formulas work from those.
+A sliding window keeps the same marginals and sums up to date, and shares the formulas.
 """
 
 from enum import IntEnum, auto
@@ -8,7 +9,7 @@ from enum import IntEnum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel, summing_kernel
+from sonomics.compiled import kernel
 from sonomics.features.formulas.entropy import c_log_c, entropy_bits
 
 
@@ -45,6 +46,11 @@ _NO_SPREAD = 1e-20
 """A variance below this is the rounding error of weighted counts that all lie at one level."""
 
 
+Counts = NDArray[np.float64]
+Spread = tuple[float, float, float, float, float]
+"""Of a marginal: its mean, its central moments 2, 3 and 4, and its entropy."""
+
+
 @kernel
 def pair_features(matrix: NDArray[np.float64], lowest: int, levels: int) -> NDArray[np.float64]:
     """Every `Pair` feature but the maximal correlation, on a scale of `levels` grey levels.
@@ -53,8 +59,8 @@ def pair_features(matrix: NDArray[np.float64], lowest: int, levels: int) -> NDAr
     """
     span = len(matrix)
     rows, columns = np.zeros(span), np.zeros(span)
-    sums, differences = np.zeros(2 * span - 1), np.zeros(span)
-    most = squares = logs = 0.0
+    sums, gaps = np.zeros(2 * span - 1), np.zeros(span)
+    total = most = squares = logs = 0.0
     for i in range(span):
         for j in range(span):
             count = matrix[i, j]
@@ -62,60 +68,100 @@ def pair_features(matrix: NDArray[np.float64], lowest: int, levels: int) -> NDAr
                 rows[i] += count
                 columns[j] += count
                 sums[i + j] += count
-                differences[abs(i - j)] += count
+                gaps[abs(i - j)] += count
                 most = max(most, count)
                 squares += count * count
                 logs += c_log_c(count)
+        total += rows[i]
 
     out = np.zeros(SLOTS)
-    total, row_mean, row_variance, _, _, row_entropy = _describe(rows)
-    _, column_mean, column_variance, _, _, column_entropy = _describe(columns)
-    entropy = entropy_bits(logs, total)
-    out[Pair.COUNT] = total
-    out[Pair.MAXIMUM] = most / total
-    out[Pair.ENERGY] = squares / (total * total)
-    out[Pair.ENTROPY] = entropy
-    out[Pair.AVERAGE] = row_mean + lowest
-    out[Pair.VARIANCE] = row_variance
-
-    _, sum_mean, sum_variance, shade, prominence, sum_entropy = _describe(sums)
-    out[Pair.SUM_AVERAGE] = sum_mean + 2 * lowest
-    out[Pair.SUM_VARIANCE] = sum_variance
-    out[Pair.SUM_ENTROPY] = sum_entropy
-    out[Pair.CLUSTER_SHADE] = shade
-    out[Pair.CLUSTER_PROMINENCE] = prominence
-
-    _, gap_mean, gap_variance, _, _, gap_entropy = _describe(differences)
-    out[Pair.DIFFERENCE_AVERAGE] = gap_mean
-    out[Pair.DIFFERENCE_VARIANCE] = gap_variance
-    out[Pair.DIFFERENCE_ENTROPY] = gap_entropy
-    out[Pair.CONTRAST] = gap_variance + gap_mean * gap_mean
-    for gap in range(span):
-        share = differences[gap] / total
-        out[Pair.INVERSE_DIFFERENCE] += share / (1 + gap)
-        out[Pair.INVERSE_DIFFERENCE_NORMALISED] += share / (1 + gap / levels)
-        out[Pair.INVERSE_MOMENT] += share / (1 + gap * gap)
-        out[Pair.INVERSE_MOMENT_NORMALISED] += share / (1 + gap * gap / (levels * levels))
-        out[Pair.INVERSE_VARIANCE] += share / (gap * gap) if gap else 0.0
-
-    covariance = (sum_variance - row_variance - column_variance) / 2
-    flat = min(row_variance, column_variance) < _NO_SPREAD
-    out[Pair.CORRELATION] = 1.0 if flat else covariance / np.sqrt(row_variance * column_variance)
-    out[Pair.AUTOCORRELATION] = covariance + (row_mean + lowest) * (column_mean + lowest)
-
-    information = max(row_entropy + column_entropy - entropy, 0.0)
-    if not flat:
-        out[Pair.INFORMATION_1] = -information / max(row_entropy, column_entropy)
-        out[Pair.INFORMATION_2] = np.sqrt(-np.expm1(-2 * information))
+    of_rows, of_columns = spread(rows, total), spread(columns, total)
+    cells = total, most, squares, logs
+    add_joint_features(out, cells, of_rows, of_columns, spread(sums, total), lowest)
+    add_gap_features(out, gaps, total, gap_weights(span, levels))
     return out
 
 
-@summing_kernel
-def _describe(counts: NDArray[np.float64]) -> tuple[float, float, float, float, float, float]:
-    """Of counts at 0, 1, 2…: their total, mean, central moments 2, 3 and 4, and entropy."""
-    total = weighted = logs = 0.0
+@kernel
+def add_joint_features(
+    out: NDArray[np.float64],
+    cells: tuple[float, float, float, float],
+    rows: Spread,
+    columns: Spread,
+    sums: Spread,
+    lowest: int,
+) -> None:
+    """`cells` holds the total and the largest of the counts c, Σ c² and Σ c·log₂ c."""
+    total, most, squares, logs = cells
+    row_mean, row_variance, _, _, row_entropy = rows
+    column_mean, column_variance, _, _, column_entropy = columns
+    sum_mean, sum_variance, shade, prominence, sum_entropy = sums
+    entropy = entropy_bits(logs, total)
+    out[Pair.COUNT] += total
+    out[Pair.MAXIMUM] += most / total
+    out[Pair.ENERGY] += squares / (total * total)
+    out[Pair.ENTROPY] += entropy
+    out[Pair.AVERAGE] += row_mean + lowest
+    out[Pair.VARIANCE] += row_variance
+    out[Pair.SUM_AVERAGE] += sum_mean + 2 * lowest
+    out[Pair.SUM_VARIANCE] += sum_variance
+    out[Pair.SUM_ENTROPY] += sum_entropy
+    out[Pair.CLUSTER_SHADE] += shade
+    out[Pair.CLUSTER_PROMINENCE] += prominence
+
+    covariance = (sum_variance - row_variance - column_variance) / 2
+    flat = min(row_variance, column_variance) < _NO_SPREAD
+    out[Pair.CORRELATION] += 1.0 if flat else covariance / np.sqrt(row_variance * column_variance)
+    out[Pair.AUTOCORRELATION] += covariance + (row_mean + lowest) * (column_mean + lowest)
+
+    information = max(row_entropy + column_entropy - entropy, 0.0)
+    if not flat:
+        out[Pair.INFORMATION_1] -= information / max(row_entropy, column_entropy)
+        out[Pair.INFORMATION_2] += np.sqrt(1 - np.exp(-2 * information))
+
+
+@kernel
+def gap_weights(span: int, levels: int) -> NDArray[np.float64]:
+    """What a pair adds to each of the five inverse features, by the gap between its levels."""
+    weights = np.empty((span, 5))
+    for gap in range(span):
+        weights[gap, 0] = 1 / (1 + gap)
+        weights[gap, 1] = 1 / (1 + gap / levels)
+        weights[gap, 2] = 1 / (1 + gap * gap)
+        weights[gap, 3] = 1 / (1 + gap * gap / (levels * levels))
+        weights[gap, 4] = 1 / (gap * gap) if gap else 0.0
+    return weights
+
+
+@kernel
+def add_gap_features(
+    out: NDArray[np.float64], gaps: Counts, total: float, weights: NDArray[np.float64]
+) -> None:
+    """The features of the pairs' counts by |i − j|."""
+    mean, variance, _, _, entropy = spread(gaps, total)
+    out[Pair.DIFFERENCE_AVERAGE] += mean
+    out[Pair.DIFFERENCE_VARIANCE] += variance
+    out[Pair.DIFFERENCE_ENTROPY] += entropy
+    out[Pair.CONTRAST] += variance + mean * mean
+    difference = normalised_difference = moment = normalised_moment = inverse_variance = 0.0
+    for gap in range(gaps.size):
+        difference += gaps[gap] * weights[gap, 0]
+        normalised_difference += gaps[gap] * weights[gap, 1]
+        moment += gaps[gap] * weights[gap, 2]
+        normalised_moment += gaps[gap] * weights[gap, 3]
+        inverse_variance += gaps[gap] * weights[gap, 4]
+    out[Pair.INVERSE_DIFFERENCE] += difference / total
+    out[Pair.INVERSE_DIFFERENCE_NORMALISED] += normalised_difference / total
+    out[Pair.INVERSE_MOMENT] += moment / total
+    out[Pair.INVERSE_MOMENT_NORMALISED] += normalised_moment / total
+    out[Pair.INVERSE_VARIANCE] += inverse_variance / total
+
+
+@kernel
+def spread(counts: Counts, total: float) -> Spread:
+    """Of counts at 0, 1, 2…"""
+    weighted = logs = 0.0
     for k in range(counts.size):
-        total += counts[k]
         weighted += k * counts[k]
         logs += c_log_c(counts[k])
     mean = weighted / total
@@ -126,4 +172,4 @@ def _describe(counts: NDArray[np.float64]) -> tuple[float, float, float, float, 
         second += square
         third += square * away
         fourth += square * away * away
-    return total, mean, second / total, third / total, fourth / total, entropy_bits(logs, total)
+    return mean, second / total, third / total, fourth / total, entropy_bits(logs, total)

@@ -68,7 +68,13 @@ def maximal_correlation(matrix: NDArray[np.float64]) -> float:
         steps += 1
     if steps == 0:
         return 0.0
-    return min(max(_largest_eigenvalue(diagonal[:steps], coupling), 0.0), 1.0) ** 0.5  # type: ignore[no-any-return]
+    return singular_value(diagonal[:steps], coupling)
+
+
+@kernel
+def singular_value(diagonal: NDArray[np.float64], coupling: NDArray[np.float64]) -> float:
+    """The largest of B, from the tridiagonal form of BᵀB."""
+    return float(np.sqrt(min(max(_largest_eigenvalue(diagonal, coupling), 0.0), 1.0)))
 
 
 @summing_kernel
