@@ -1,4 +1,4 @@
-"""Undecimated separable wavelets, as IBSI defines them: each level's taps lie twice as far apart."""
+"""Undecimated separable wavelets, as IBSI defines them: with taps spread out at each level."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -45,7 +45,7 @@ class Atrous(Separable):
 
     def _dilated(self, letter: str, level: int) -> tuple[float, ...]:
         """Zeros follow every tap, and one more makes the length odd."""
-        taps, stride = wavelet_taps(self.wavelet, np.float64)[letter], 2 ** (level - 1)
+        taps, stride = wavelet_taps(self.wavelet, single=False)[letter], 2 ** (level - 1)
         spread = np.zeros(taps.size * stride + 1)
         spread[:-1:stride] = taps
         return tuple(spread.tolist())

@@ -1,6 +1,6 @@
 """Convolution with kernels that do not separate, through the Fourier transform."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,25 +10,24 @@ from scipy import fft
 from sonomics.cases import Box
 from sonomics.imaging.filters.base import padded
 from sonomics.imaging.filters.separable import as_floats
-from sonomics.imaging.view import Boundary, View
+from sonomics.imaging.view import Boundary, Margin, View
 
 
 def complex_responses(
-    source: View, box: Box, kernels: Sequence[NDArray[Any]], boundary: Boundary
+    source: View, box: Box, kernels: Iterable[NDArray[Any]], margin: Margin, boundary: Boundary
 ) -> Iterator[NDArray[np.complex128]]:
     """The image convolved with each kernel, over the box. They share one transform of the image.
 
-    A kernel has the image's number of axes, and an odd length along each: 1 to leave it alone.
+    A kernel extends `margin` from its centre along each of the image's axes.
     """
-    margin = tuple(max(each.shape[axis] for each in kernels) // 2 for axis in range(len(box)))
     pixels = as_floats(padded(source, box, margin, boundary))
-    axes = [axis for axis, more in enumerate(margin) if more] or [0]
+    axes = [axis for axis, more in enumerate(margin) if more]
     lengths = [fft.next_fast_len(pixels.shape[axis]) for axis in axes]
     spectrum = fft.fftn(pixels, lengths, axes)
     for taps in kernels:
         response = spectrum * fft.fftn(taps, lengths, axes)
         for axis in axes:  # what is cut after one axis need not be transformed along the next
-            first = margin[axis] + taps.shape[axis] // 2
+            first = 2 * margin[axis]
             kept = slice(first, first + box[axis].stop - box[axis].start)
             response = fft.ifft(response, axis=axis, overwrite_x=True)
             response = response[(*[slice(None)] * axis, kept)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from sonomics.cases import Box
-from sonomics.imaging.filters.base import Length, Spatial, check_margin, spelt
+from sonomics.imaging.filters.base import Length, Spatial, spelt
 from sonomics.imaging.filters.fourier import complex_responses
 from sonomics.imaging.filters.separable import Floats
 from sonomics.imaging.view import Margin, View
@@ -51,22 +51,21 @@ class Gabor(Spatial):
             margin = tuple(
                 ceil(reach / step) * (axis != normal) for axis, step in enumerate(spacing)
             )
-            check_margin(source, box, margin)
             kernels = self._kernels(margin, spacing)
-            for response in complex_responses(source, box, kernels, self.boundary):
+            for response in complex_responses(source, box, kernels, margin, self.boundary):
                 total += np.abs(response)
         total /= len(normals) * self.directions
         yield total
 
-    def _kernels(self, margin: Margin, spacing: tuple[float, ...]) -> list[NDArray[np.complex128]]:
+    def _kernels(
+        self, margin: Margin, spacing: tuple[float, ...]
+    ) -> Iterator[NDArray[np.complex128]]:
         ranges = (
             np.arange(-more, more + 1) * step for more, step in zip(margin, spacing, strict=True)
         )
         y, x = (each for each in np.meshgrid(*ranges, indexing="ij", sparse=True) if each.size > 1)
-        kernels = []
         for direction in range(self.directions):
             angle = radians(self.angle) + pi * direction / self.directions
             along, across = x * cos(angle) + y * sin(angle), y * cos(angle) - x * sin(angle)
             envelope = -(along**2 + (self.gamma * across) ** 2) / (2 * self.sigma**2)
-            kernels.append(np.exp(envelope + 2j * pi * along / self.wavelength))
-        return kernels
+            yield np.exp(envelope + 2j * pi * along / self.wavelength)

@@ -7,7 +7,7 @@ import numpy as np
 from sonomics.cases import Box
 from sonomics.imaging.filters.base import Filter, margin_along
 from sonomics.imaging.filters.separable import Floats, as_floats, convolve
-from sonomics.imaging.view import View
+from sonomics.imaging.view import View, grow
 
 
 class Gradient(Filter):
@@ -19,7 +19,7 @@ class Gradient(Filter):
 
     def apply(self, source: View, box: Box) -> Iterator[Floats]:
         squares = np.zeros([side.stop - side.start for side in box])
-        source.around(box, (1,) * len(box), "nearest")  # an earlier step then runs only once
+        source.over(grow(box, (1,) * len(box), source.grid.shape))  # so earlier steps run once
         for axis in reversed(range(len(box))):
             pixels = as_floats(source.around(box, margin_along([axis], 1, box), "nearest"))
             half = 0.5 / source.grid.spacing[axis] if self.use_spacing else 0.5

@@ -54,7 +54,7 @@ class Lbp2D(Filter):
         bits = (neighbour >= centre for neighbour in circle)
         if self.method == "uniform":
             return _uniform(bits, self.samples).astype(np.float64)
-        code = np.zeros(centre.shape, np.uint32)
+        code: NDArray[Any] = np.zeros(centre.shape, np.uint32)
         for place, bit in enumerate(bits):
             code |= bit.astype(np.uint32) << place
         least = code

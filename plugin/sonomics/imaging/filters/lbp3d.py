@@ -134,7 +134,7 @@ def _settle_ties(
     corner = np.array(corner_of(box))[:, None]
     reach = (len(spline) - len(centres)) // 2
     positions = pixel + corner + vertices[vertex].T
-    inside = ((positions >= 0) & (positions.T <= np.subtract(shape, 1)).T).all(0)
+    inside = ((positions >= 0) & (positions <= np.array(shape)[:, None] - 1)).all(0)
     # Subtracting a corner leaves the positions' fractions as they are; adding one would not.
     within_image = tuple(slice(max(reach - side.start, 0), None) for side in box)
     positions -= np.maximum(corner - reach, 0)

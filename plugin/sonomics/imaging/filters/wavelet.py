@@ -57,12 +57,12 @@ class Wavelet(Filter):
 
         def split(pixels: Floats, axes: Sequence[int]) -> Iterator[Floats]:
             axis, *rest = axes
-            for taps in wavelet_taps(self.wavelet, pixels.dtype.type).values():
+            for taps in wavelet_taps(self.wavelet, single=single).values():
                 band = _convolve(pixels, taps, axis, box[axis], image.grid.shape[axis])
                 yield from split(band, rest) if rest else [band]
 
         axes = self._axes(len(box))
-        reach = wavelet_taps(self.wavelet, np.float64)["L"].size // 2
+        reach = wavelet_taps(self.wavelet, single=False)["L"].size // 2
         stored = padded(image, box, margin_along(axes, reach, box), "periodic")
         single = stored.dtype.kind == "f" and stored.itemsize <= 4
         return split(as_floats(stored, np.float32 if single else np.float64), axes)
