@@ -80,7 +80,7 @@ def wavelet_energies(grey: Grey, plane: Plane) -> Values:
     energies = np.full((len(SCALES), len(BANDS)), np.nan)
     smooth, inside = grey.astype(np.float64), plane.inside
     for row in energies:
-        bands, inside = haar_step(smooth), corners(inside).any(axis=0)
+        bands, inside = haar_step(smooth), np.logical_or.reduce(corners(inside))
         if (count := np.count_nonzero(inside)) < _FEWEST_COEFFICIENTS:
             break
         row[:] = np.square(bands).reshape(len(BANDS), -1) @ inside.ravel() / count

@@ -1,10 +1,11 @@
 """The median of a square or cube."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from sonomics.cases import Box
 from sonomics.imaging.filters.base import OddSize, Spatial, margin_along, padded
@@ -16,7 +17,8 @@ Pixels = NDArray[Any]
 class Median(Spatial):
     keeps_scale: ClassVar[bool] = True
 
-    size: OddSize = 3
+    size: Annotated[OddSize, Field(le=15)] = 3
+    """SciPy's memory grows with the square of the window's pixel count."""
     boundary: Boundary = "nearest"
 
     def names(self, ndim: int) -> tuple[str, ...]:
@@ -31,6 +33,8 @@ class Median(Spatial):
             return
         from scipy.ndimage import median_filter
 
+        if pixels.dtype == np.float16:  # which SciPy does not take
+            pixels = pixels.astype(np.float32)
         medians = median_filter(pixels, [2 * more + 1 for more in margin])
         yield medians[tuple(slice(more, -more or None) for more in margin)]
 
