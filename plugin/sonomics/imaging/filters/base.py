@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import Annotated, Any, ClassVar
 
+import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator, Field
 
@@ -87,17 +88,13 @@ def margin_along(axes: Sequence[int], reach: int, box: Box) -> Margin:
     return tuple(reach if axis in axes else 0 for axis in range(len(box)))
 
 
-def check_margin(source: View, box: Box, margin: Margin) -> None:
-    """Refuse a kernel that is out of all proportion, before any work is done."""
+def padded(source: View, box: Box, margin: Margin, boundary: Boundary) -> NDArray[Any]:
+    """`View.around`, for a margin that the user sets: one out of all proportion is refused."""
     size = prod(side.stop - side.start + 2 * more for side, more in zip(box, margin, strict=True))
     if max(margin) > MAX_REACH or size > MAX_MARGIN_PIXELS + prod(source.grid.shape):
         raise InputError(
             f"a filter reaches {max(margin):,} pixels around the region, which is too far. "
             "Check the image's pixel size, or make the filter smaller."
         )
-
-
-def padded(source: View, box: Box, margin: Margin, boundary: Boundary) -> NDArray[Any]:
-    """`View.around`, for a margin that the user's parameters set."""
-    check_margin(source, box, margin)
-    return source.around(box, margin, boundary)
+    pixels = source.around(box, margin, boundary)
+    return pixels.astype(np.float32) if pixels.dtype == np.float16 else pixels  # SciPy lacks it
