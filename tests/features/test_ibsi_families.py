@@ -12,6 +12,7 @@ CASES = [
     ((23, 17), (0.7, 1.9)),
     ((14, 3, 20), (3.1, 0.4, 2.3)),
     ((6, 7), (0.01, 0.02)),
+    ((230, 4), (0.5, 1.5)),
 ]
 cases = pytest.mark.parametrize(("shape", "spacing"), CASES)
 
@@ -97,8 +98,12 @@ def test_the_mesh_of_morphology_is_closed():
     assert with_speck["MeshVolume"] == pytest.approx(alone["MeshVolume"] + 1 / 6)
 
 
-def test_the_hull_and_the_box_are_those_of_all_vertices():
-    _, mask = random_case((9, 12, 10), share=0.04)
+@pytest.mark.parametrize("share", [0.04, 0.3, 0.9, 1])
+@pytest.mark.parametrize("shape", [(9, 12, 10), (2, 30, 7), (21, 20, 23)])
+def test_the_hull_and_the_box_are_those_of_all_vertices(shape, share):
+    _, mask = random_case(shape, share)
+    if min(shape) >= 20:
+        mask &= ((np.indices(shape) - 10) ** 2).sum(axis=0) < 90
     spacing = (2.9, 1.1, 1.7)
     vertices = marching_cubes(np.pad(mask, 1) * 1.0, 0.5)[0].astype(float) * spacing
     hull, ours = spatial.ConvexHull(vertices), measure("morphology", mask * 1.0, mask, spacing)

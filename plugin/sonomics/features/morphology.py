@@ -7,24 +7,23 @@ import numpy as np
 from sonomics.features.family import Family, Feature, Request
 from sonomics.features.sample import Sample
 from sonomics.features.solid.body import body_of
+from sonomics.features.solid.hull import convex_hull
 
 
 def _compute(sample: Sample, request: Request) -> list[float]:
-    from scipy.spatial import ConvexHull
-
     body = body_of(sample.footprint, sample.image.grid.spacing)
     mesh = body.mesh(closed=True)
     found = mesh.roundness() | body.axes(body.voxels - 1)
     found |= {"MeshVolume": mesh.volume, "SurfaceArea": mesh.area, "VoxelVolume": body.voxel_volume}
     found["Maximum3DDiameter"] = body.extent.diameter
 
-    sides = np.ptp(body.extent.corners, axis=0)
+    half_voxel = np.divide(sample.image.grid.spacing, 2)
+    sides = np.ptp(body.extent.corners, axis=0) * half_voxel
     a, b, c = (found[f"{axis}AxisLength"] / 2 for axis in ("Major", "Minor", "Least"))
-    hull = ConvexHull(body.extent.corners)
     enclosing = {
         "BoundingBox": (sides.prod(), 2 * sides @ sides[[1, 2, 0]]),
         "Ellipsoid": (4 * pi * a * b * c / 3, _ellipsoid_area(a, b, c)),
-        "ConvexHull": (hull.volume, hull.area),
+        "ConvexHull": convex_hull(body.extent.corners, half_voxel),
     }
     for name, (volume, area) in enclosing.items():
         found[f"VolumeDensity{name}"] = mesh.volume / volume if volume else np.nan

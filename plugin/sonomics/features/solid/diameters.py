@@ -18,7 +18,7 @@ class Extent(NamedTuple):
     plane_diameters: tuple[float, float, float]
     """Between vertices that have the same position along axis 0, 1 and 2."""
     corners: NDArray[np.float64]
-    """A few vertices, among which are all corners of the convex hull."""
+    """A few vertices, in half voxels, among which are all corners of the convex hull."""
 
 
 def extent(found: Survey, spacing: NDArray[np.float64]) -> Extent:
@@ -30,9 +30,10 @@ def extent(found: Survey, spacing: NDArray[np.float64]) -> Extent:
 
     kept = np.flatnonzero(on_hull & on_crossing_hull.swapaxes(1, 2))
     side, *line = np.unravel_index(kept, on_hull.shape)
-    corners = np.stack([*line, found.along_x.ravel()[kept] * (1 - 2 * side)], axis=1) * half
+    corners = np.stack([*line, found.along_x.ravel()[kept] * (1 - 2 * side)], axis=1)
     lasts = int(side.searchsorted(1))
-    return Extent(_farthest(corners[:lasts], corners[lasts:]), (same_z, same_y, same_x), corners)
+    diameter = _farthest(corners[:lasts] * half, corners[lasts:] * half)
+    return Extent(diameter, (same_z, same_y, same_x), corners.astype(np.float64))
 
 
 def _widest_plane(reach: Reach, between: float, along: float) -> tuple[float, NDArray[np.bool_]]:
