@@ -107,15 +107,15 @@ def _feed_back(
     end = np.uint64(forward.size) - _FOUR
     for lane in range(_ONE):
         head, tail = settled * forward[_FOUR + lane], settled * forward[end - _ONE + lane]
-        for k in range(lane, _FOUR, _ONE):
-            forward[k], backward[end + k] = head, tail
+        for at in range(lane, _FOUR, _ONE):
+            forward[at], backward[end + at] = head, tail
     for step in range(end - np.uint64((first + 5) * _LANES)):
         k = end - np.uint64(1) - step
         older = forward[k] + d4 * backward[k + _FOUR] + d3 * backward[k + _THREE]
         backward[k] = older + (d2 * backward[k + _TWO] + d1 * backward[k + _ONE])
-    for k in range(np.uint64(stop * _LANES)):
-        older = forward[k + _FOUR] + d4 * forward[k] + d3 * forward[k + _ONE]
-        forward[k + _FOUR] = older + (d2 * forward[k + _TWO] + d1 * forward[k + _THREE])
+    for j in range(np.uint64(stop * _LANES)):
+        older = forward[j + _FOUR] + d4 * forward[j] + d3 * forward[j + _ONE]
+        forward[j + _FOUR] = older + (d2 * forward[j + _TWO] + d1 * forward[j + _THREE])
 
 
 @kernel
