@@ -54,6 +54,8 @@ class Family:
     """Why a value can be missing."""
     removed: tuple[str, ...] = ()
     """Names that PyRadiomics accepts, and gives no column for."""
+    group: str = ""
+    """Names related families, such as "sonographic", which a recipe may treat as one."""
 
     def pick(self, *names: str) -> tuple[Feature, ...]:
         """Some of its features, for a family that applies the same formulas in another way."""
