@@ -109,8 +109,13 @@ def test_decimal_commas_and_missing_values(folder):
         (0.1, 54),
         (None, None),
     ]
-    with pytest.raises(CohortError, match="row 4, column 'age': '>80'"):
-        entries(folder, *lines, "img/a.png;img/a_mask.png;0,1;>80")
+    with pytest.raises(CohortError, match="row 4, column 'spacing': '>80'"):
+        entries(folder, *lines, "img/a.png;img/a_mask.png;>80;54")
+
+
+def test_a_bound_passes_through_as_typed_until_it_is_used_as_a_number(folder):
+    lines = ["image,mask,age", "a.png,a_mask.png,54", "b.png,b_mask.png,>80"]
+    assert [entry.fields["age"] for entry in entries(folder, *lines)] == ["54", ">80"]
 
 
 @pytest.mark.parametrize("cells", [["3", "4a"], ["007", "7"], ["1E5", "2"], ["<14", ">14"]])

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
 
@@ -123,26 +120,3 @@ def test_an_output_never_replaces_its_manifest(tmp_path):
     manifest = save_text(save_pairs(tmp_path, "a") / "m.csv", "image,mask", "a.png,a_mask.png")
     with pytest.raises(sonomics.CohortError, match="is an input"):
         extract(manifest, output=manifest)
-
-
-def test_a_small_cohort_starts_no_workers(tmp_path, monkeypatch):
-    monkeypatch.delattr("loky.ProcessPoolExecutor")
-    assert len(extract(save_pairs(tmp_path, *"abc"), jobs=2)) == 3
-
-
-def test_workers_need_no_main_guard_and_give_the_same_table(tmp_path):
-    scans = save_pairs(tmp_path / "scans", *"abcdefghij")
-    save(scans / "c_mask.png", BOX * 0)
-    script = save_text(
-        tmp_path / "script.py",
-        "import sonomics",
-        "from sonomics.cohort import workers",
-        "print('started')",
-        "workers.STARTUP_SECONDS = 0",
-        "workers.measure = None  # so only a worker can measure",
-        "sonomics.extract_cohort('scans', output='t.parquet', jobs=2)",
-    )
-    run = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
-    assert (run.returncode, run.stdout) == (0, "started\n"), run.stderr
-    serial = extract(scans, jobs=1)
-    pd.testing.assert_frame_equal(read_table(tmp_path / "t.parquet"), serial, check_exact=True)

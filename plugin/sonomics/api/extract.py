@@ -7,18 +7,23 @@ from typing import TYPE_CHECKING
 
 from sonomics.cases import ImageSource
 from sonomics.cohort.assembly import FeatureTable
+from sonomics.cohort.dispatch import Dispatcher
 from sonomics.cohort.entries import Cohort, Entry, stem
+from sonomics.cohort.journal import Journal, journal_path
 from sonomics.cohort.options import CohortOptions
+from sonomics.cohort.pool import Pool
 from sonomics.cohort.progress import Progress, progress_bar
 from sonomics.cohort.reading import read_cohort
 from sonomics.cohort.run import run_cohort
-from sonomics.cohort.writers import check_output, write_columns
+from sonomics.cohort.style import Style
 from sonomics.errors import CohortError, InputError, SettingsError
 from sonomics.extraction import Extractor
-from sonomics.settings import SettingsSource, load_settings
+from sonomics.settings import Settings, SettingsSource, load_settings
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_OWN_STYLE = Style()
 
 
 def extract(
@@ -56,8 +61,11 @@ def extract_cohort(
     patient_from: str | None = None,
     largest: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> "pd.DataFrame":
     """A table with a row per outline. A case that fails has `status` "failed" and a `cause`.
+
+    If the call is interrupted, the same call takes up its work.
 
     Args:
         cohort: A CSV or Excel manifest, or a folder of images and masks.
@@ -70,6 +78,7 @@ def extract_cohort(
         patient_from: A column, "folder", "image", or a file-name pattern such as "{patient}_*".
         largest: Keep only the largest outline of each image.
         jobs: The most processes to use. By default, one per core.
+        scheduler: The address of a Dask scheduler, whose workers then measure the cases.
     """
     from sonomics.cohort.tables import to_frame
 
@@ -80,9 +89,11 @@ def extract_cohort(
         patient_from=patient_from,
         largest=largest,
         jobs=jobs,
+        scheduler=scheduler,
     )
     path = None if output is None else Path(output)
-    table = tabulate_cohort(Path(cohort), settings, options, path, progress)
+    with Pool(jobs) as pool:
+        table = tabulate_cohort(Path(cohort), settings, options, path, progress, pool)
     return to_frame(table.columns, table.record)
 
 
@@ -92,19 +103,42 @@ def tabulate_cohort(
     options: CohortOptions,
     output: Path | None,
     progress: bool | Progress,
+    pool: Pool,
+    style: Style = _OWN_STYLE,
+    *,
+    to_stdout: bool = False,
 ) -> FeatureTable:
     """`extract_cohort` without pandas."""
     chosen = None if settings is None else load_settings(settings)
-    label_picks_region = chosen is not None and chosen.mask.label is not None
-    cohort = read_cohort(path, options, label_picks_region=label_picks_region)
-    _check_output(output, cohort)
+    cohort = open_cohort(path, chosen, options)
+    _check_output(output, cohort, style)
+    journal = Journal(journal_path(path, output))
     with progress_bar(progress) as report:
-        table = run_cohort(cohort, chosen, options, report)
-    if output is not None:
-        write_columns(table.columns, output, table.record)
+        dispatcher = Dispatcher(pool, journal, options.scheduler, report)
+        dispatcher.expect(len(cohort.entries))
+        try:
+            table = run_cohort(
+                cohort, chosen, options, report, dispatcher=dispatcher, for_excel=_is_excel(output)
+            )
+            if output is not None or to_stdout:
+                style.write(table, output)
+            # Once the failed cases are put right, they alone are measured again.
+            journal.close(delete=output is None or not table.failures)
+        except CohortError as error:
+            raise CohortError(f"{error} {journal.advice()}".strip()) from error
+        except KeyboardInterrupt:
+            report(f"Interrupted. {journal.advice()}".strip(), 0, 0)
+            raise
+        finally:
+            journal.close()
     with progress_bar(progress) as report:
         report(table.summary(), 0, 0)
     return table
+
+
+def open_cohort(path: Path, settings: Settings | None, options: CohortOptions) -> Cohort:
+    label_picks_region = settings is not None and settings.mask.label is not None
+    return read_cohort(path, options, label_picks_region=label_picks_region)
 
 
 def tabulate_image(
@@ -113,6 +147,7 @@ def tabulate_image(
     settings: SettingsSource | None,
     options: CohortOptions,
     output: Path | None,
+    style: Style = _OWN_STYLE,
     *,
     region: str | None,
     frame: int | None,
@@ -129,20 +164,24 @@ def tabulate_image(
         spacing_mm=options.spacing_mm,
     )
     cohort = Cohort(Path(), [entry], sources=[image, mask])
-    _check_output(output, cohort)
+    _check_output(output, cohort, style)
     with progress_bar(True) as report:
         chosen = None if settings is None else load_settings(settings)
-        table = run_cohort(cohort, chosen, options, report)
-    if len(table.failures) == len(table.columns["id"]):
+        table = run_cohort(cohort, chosen, options, report, for_excel=_is_excel(output))
+    if len(table.failures) == len(table.cells["id"]):
         raise InputError(" ".join(dict.fromkeys(table.failures.values())))
     if output is not None:
-        write_columns(table.columns, output, table.record)
+        style.write(table, output)
     return table
 
 
-def _check_output(output: Path | None, cohort: Cohort) -> None:
+def _is_excel(output: Path | None) -> bool:
+    return output is not None and output.suffix.lower() == ".xlsx"
+
+
+def _check_output(output: Path | None, cohort: Cohort, style: Style) -> None:
     if output is None:
         return
     if output.exists() and any(path.exists() and output.samefile(path) for path in cohort.sources):
         raise CohortError(f"{output} is an input, and would be replaced. Choose another name.")
-    check_output(output)
+    style.check(output)

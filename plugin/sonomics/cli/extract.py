@@ -1,17 +1,20 @@
 """sonomics extract"""
 
 import sys
+from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
+from sonomics.cli import pyradiomics_flags as flags
 from sonomics.cli.console import say, warn
 from sonomics.cli.options import (
     JobsOption,
     LargestOption,
     MetadataOption,
     PatientFromOption,
+    SchedulerOption,
     SettingsOption,
     SpacingOption,
     SpacingUnitOption,
@@ -58,20 +61,35 @@ def extract(
     metadata: MetadataOption = None,
     patient_from: PatientFromOption = None,
     jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    out: flags.Out = None,
+    param: flags.Param = None,
+    setting: flags.Setting = None,
+    label: flags.Label = None,
+    format_: flags.Format = None,
+    format_path: flags.FormatPath = None,
+    skip_nans: flags.SkipNans = False,
+    validate: flags.Validate = False,
+    _mode: flags.Mode = None,
+    _unix_path: flags.UnixPath = False,
+    _out_dir: flags.OutDir = None,
+    _logging: flags.Logging = None,
+    _verbosity: flags.Verbosity = False,
+    _version: flags.Version = False,
 ) -> None:
     """Measure the features of one outlined image, or of a whole cohort.
 
     Each outline is a row. A case that fails keeps its row and cause; the exit status is then 1.
+    An interrupted cohort resumes by itself. PyRadiomics' flags, such as -p and -s, work too.
 
     sonomics extract nodule.png nodule_mask.png
 
     sonomics extract scans/ --metadata clinical.xlsx -o features.xlsx
     """
-    from sonomics.api.extract import tabulate_cohort, tabulate_image
     from sonomics.cohort import CohortOptions
-    from sonomics.cohort.entries import is_image_or_outline
-    from sonomics.cohort.writers import write_columns
+    from sonomics.cohort.pool import Pool
 
+    output = output or out
     options = CohortOptions(
         metadata=metadata,
         spacing=spacing,
@@ -79,27 +97,45 @@ def extract(
         patient_from=patient_from,
         largest=largest,
         jobs=jobs,
+        scheduler=scheduler,
     )
-    to_terminal = output is None and sys.stdout.isatty()
-    if mask is not None:
-        if metadata is not None or patient_from is not None:
-            raise BadParameter("--metadata and --patient-from are for cohorts, not for one image.")
-        table = tabulate_image(source, mask, settings, options, output, region=region, frame=frame)
-        for id_, cause in table.failures.items():
-            warn(f"{id_}: {cause}")
-    elif region is not None or frame is not None:
+    if mask is not None and (metadata or patient_from or scheduler):
+        raise BadParameter("--metadata, --patient-from and --scheduler are not for one image.")
+    if mask is None and (region is not None or frame is not None):
         raise BadParameter("in a cohort, region and frame are columns of the manifest.")
-    elif to_terminal and not is_image_or_outline(source):
-        raise BadParameter("say where the cohort's table goes, such as -o features.xlsx.")
-    else:
-        table = tabulate_cohort(source, settings, options, output, progress=True)
+    to_terminal = output is None and format_ is None and sys.stdout.isatty()
+
+    with Pool(jobs) as pool:
+        if mask is None and scheduler is None and not validate and pool.size > 1:
+            pool.start(1)  # it loads on another core while this process does
+        from sonomics.api.extract import tabulate_cohort, tabulate_image
+        from sonomics.cohort.entries import is_image_or_outline
+        from sonomics.cohort.style import Style
+
+        chosen = flags.chosen_settings(settings, param, setting or [], label)
+        style = Style(format=format_, skip_nans=skip_nans, paths=format_path)
+        if validate:
+            flags.validate(source, mask, chosen, options)
+            return
+        if mask is not None:
+            table = tabulate_image(
+                source, mask, chosen, options, output, style, region=region, frame=frame
+            )
+            for id_, cause in table.failures.items():
+                warn(f"{id_}: {cause}")
+            if to_terminal:
+                _show(table)
+            elif output is None:
+                style.write(table, None)
+        elif to_terminal and not is_image_or_outline(source):
+            raise BadParameter("say where the cohort's table goes, such as -o features.xlsx.")
+        else:
+            table = tabulate_cohort(
+                source, chosen, options, output, True, pool, style, to_stdout=output is None
+            )
 
     if output is not None:
         say(f"Wrote {output}")
-    elif to_terminal:
-        _show(table)
-    else:
-        write_columns(table.columns, None)
     if table.failures:
         raise Exit(1)
 
@@ -112,7 +148,7 @@ def _show(table: "FeatureTable") -> None:
 
     from sonomics.features import parse_column
 
-    columns = table.columns
+    columns = table.cells
     rows = [row for row, cause in enumerate(columns["cause"]) if not cause]
     view = Table("Feature", box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows:
@@ -122,13 +158,13 @@ def _show(table: "FeatureTable") -> None:
     view.add_column("Unit", style="dim")
 
     section = None
-    for name, values in columns.items():
+    for name, values in table.features.items():
         if (column := parse_column(name)) is None:
             continue
         if (prefix := name.removesuffix(f"_{column.feature}")) != section:
             view.add_row(prefix if section is None else f"\n{prefix}", style="bold cyan")
             section = prefix
-        shown = ("undefined" if values[row] is None else f"{values[row]:.6g}" for row in rows)
+        shown = ("undefined" if isnan(values[row]) else f"{values[row]:.6g}" for row in rows)
         unit = column.unit.replace("length", table.record["unit"])
         view.add_row(f"  {column.feature}", *shown, unit)
 

@@ -52,6 +52,15 @@ LargestOption = Annotated[
     bool,
     Option("--largest", help="Keep only the largest outline of each image."),
 ]
+SchedulerOption = Annotated[
+    str | None,
+    Option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Measure on the workers of this Dask scheduler.",
+        rich_help_panel=_COHORT,
+    ),
+]
 JobsOption = Annotated[
     int | None,
     Option(

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sonomics import __version__
 from sonomics.cohort.cells import Cell
 from sonomics.cohort.columns import FAILED, OK, RESERVED
 from sonomics.cohort.entries import Cohort, Entry, unused
+from sonomics.cohort.grid import TABLE_FORMAT, Column
 from sonomics.cohort.measuring import Result
-from sonomics.cohort.writers import TABLE_FORMAT
 from sonomics.features import parse_column
 from sonomics.settings import Settings
 
@@ -25,24 +26,31 @@ _NO_SCALE = "no pixel size, so sizes are blank: the table's are in mm"
 class FeatureTable:
     """A table without pandas, which would double the time to extract one image."""
 
-    columns: dict[str, list[Cell]]
+    cohort: Cohort
+    cells: dict[str, list[Cell]]
+    """The columns before the features."""
+    features: dict[str, NDArray[np.float64]]
     record: dict[str, Any]
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return {**self.cells, **self.features}
 
     @property
     def failures(self) -> dict[str, str]:
         """The cause, by id."""
-        pairs = zip(self.columns["id"], self.columns["cause"], strict=True)
+        pairs = zip(self.cells["id"], self.cells["cause"], strict=True)
         return {str(id_): str(cause) for id_, cause in pairs if cause}
 
     def summary(self) -> str:
-        total, failed = len(self.columns["id"]), len(self.failures)
+        total, failed = len(self.cells["id"]), len(self.failures)
         lines = [f"Measured {total - failed} of {total} regions."]
         if failed:
             lines[0] += f" {failed} failed; the table's 'cause' column says why:"
             lines += [f"  {id_}: {cause}" for id_, cause in list(self.failures.items())[:10]]
         if failed > 10:
             lines.append(f"  and {failed - 10} more")
-        if {"mm", "px"} <= set(units := self.columns["unit"]):
+        if {"mm", "px"} <= set(units := self.cells["unit"]):
             lines.append(f"{units.count('px')} rows have {_NO_SCALE}.")
         return "\n".join(lines)
 
@@ -75,7 +83,8 @@ def assemble(
     columns["image"] = [entry.image or None for entry in entries]
     columns["mask"] = [entry.mask or None for entry in entries]
     columns["region"] = [result.region for result in results]
-    columns |= _own_columns(entries)
+    diagnostics = _diagnostics(results)
+    columns |= _own_columns(entries, reserved={*RESERVED, *diagnostics})
     columns["status"] = [FAILED if result.cause else OK for result in results]
     columns["cause"] = [result.cause for result in results]
     columns["unit"] = [result.unit for result in results]
@@ -85,11 +94,11 @@ def assemble(
     ]
     columns["image_digest"] = [result.image_digest for result in results]
     columns["mask_digest"] = [result.mask_digest for result in results]
-    columns |= _feature_columns(results, features, unscaled)
+    columns |= diagnostics
 
     record = {"format": TABLE_FORMAT, "version": __version__, "settings": settings.to_dict()}
     record |= {"unit": unit} | ({"left_out": cohort.left_out} if cohort.left_out else {})
-    return FeatureTable(columns, record)
+    return FeatureTable(cohort, columns, _feature_columns(results, features, unscaled), record)
 
 
 def _ids(rows: list[Row]) -> list[Cell]:
@@ -102,12 +111,17 @@ def _ids(rows: list[Row]) -> list[Cell]:
     ]
 
 
-def _own_columns(entries: list[Entry]) -> dict[str, list[Cell]]:
+def _diagnostics(results: list[Result]) -> dict[str, list[Cell]]:
+    names = dict.fromkeys(name for result in results for name in result.diagnostics)
+    return {name: [result.diagnostics.get(name) for result in results] for name in names}
+
+
+def _own_columns(entries: list[Entry], reserved: set[str]) -> dict[str, list[Cell]]:
     """A user's column named like one of ours, such as `status`, becomes `user.status`."""
     names = dict.fromkeys(name for entry in entries for name in entry.fields)
-    taken = {*names, *RESERVED}
+    taken = {*names, *reserved}
     return {
-        unused(f"user.{name}", taken) if name in RESERVED else name: [
+        unused(f"user.{name}", taken) if name in reserved else name: [
             entry.fields.get(name) for entry in entries
         ]
         for name in names
@@ -116,7 +130,7 @@ def _own_columns(entries: list[Entry]) -> dict[str, list[Cell]]:
 
 def _feature_columns(
     results: list[Result], features: Sequence[str], unscaled: list[bool]
-) -> dict[str, list[Cell]]:
+) -> dict[str, NDArray[np.float64]]:
     rows_with: dict[tuple[str, ...], list[int]] = {}
     for row, result in enumerate(results):
         rows_with.setdefault(result.names, []).append(row)
@@ -125,13 +139,12 @@ def _feature_columns(
 
     matrix = np.full((len(results), len(names)), np.nan)
     for each, rows in rows_with.items():
-        matrix[np.ix_(rows, [position[name] for name in each])] = [results[r].values for r in rows]
+        places = np.array([position[name] for name in each], dtype=np.intp)
+        for row in rows:
+            matrix[row, places] = results[row].values
     if any(unscaled):
         matrix[np.ix_(unscaled, [_has_length(name) for name in names])] = np.nan
-    return {
-        name: np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
-        for name, values in zip(names, matrix.T, strict=True)
-    }
+    return dict(zip(names, matrix.T, strict=True))
 
 
 def _has_length(name: str) -> bool:

@@ -17,7 +17,6 @@ _INTEGER = re.compile(r"[+-]?[0-9]+")
 _IDENTIFIER = re.compile(r"0[0-9]+|\+[0-9]+|[0-9]{16,}|[0-9]+[eE][0-9]+")
 """Digits that a number would not give back: 007, 1E5, a telephone or a long record number."""
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
-_BOUND = re.compile(r"([<>]=?|[≤≥])\s*[0-9][0-9.,]*")
 
 
 def is_missing(cell: str) -> bool:
@@ -57,8 +56,8 @@ def inferred(sheet: Sheet, column: str) -> list[Cell]:
     """Numbers if the column holds nothing else, and otherwise its text."""
     cells = [cell.strip() for cell in sheet.columns[column]]
     present = {cell for cell in cells if not is_missing(cell)}
-    others = {cell for cell in present if not _is_quantity(cell, sheet.decimal_comma)}
-    if others == present or _has_both_marks(present) or not all(map(_BOUND.fullmatch, others)):
+    are_numbers = all(_is_quantity(cell, sheet.decimal_comma) for cell in present)
+    if not present or not are_numbers or _has_both_marks(present):
         return texts(sheet, column)
     return numbers(sheet, column)
 

@@ -4,19 +4,22 @@ from os import PathLike
 from pathlib import Path
 
 from sonomics.cohort.sheets import read_sheet
-from sonomics.features import parse_column
 
 LEADING = ("id", "patient", "image", "mask", "region")
 """Before the user's own columns."""
 DIAGNOSTICS = ("status", "cause", "unit", "notes", "image_digest", "mask_digest")
 """Between the user's own columns and the features."""
 RESERVED = LEADING + DIAGNOSTICS
+CASE_DIAGNOSTICS = "diagnostics_"
+"""How the columns begin that a PyRadiomics parameter file adds before the features."""
 
 OK, FAILED = "ok", "failed"
 
 
 def is_feature_table(path: str | PathLike[str]) -> bool:
     """Whether the path holds features already, as opposed to a cohort to extract them from."""
+    from sonomics.features import parse_column  # slow to load; workers are started before it
+
     path = Path(path)
     if path.is_dir():
         return False

@@ -24,6 +24,7 @@ class Entry:
     region: str | None = None
     frame: int | None = None
     label: int | None = None
+    channel: int | None = None
     spacing_mm: float | None = None
     patient: str | None = None
     fields: dict[str, Cell] = field(default_factory=dict)
@@ -33,6 +34,11 @@ class Entry:
     notes: tuple[str, ...] = ()
     problem: str | None = None
     """Why it cannot be measured, where that is known already."""
+
+    @property
+    def choices(self) -> tuple[str | int | None, ...]:
+        """What tells it from other entries with the same files."""
+        return self.region, self.label, self.channel, self.frame
 
 
 @dataclass(slots=True)
@@ -45,6 +51,8 @@ class Cohort:
     """What the user should hear before the work starts."""
     left_out: dict[str, str] = field(default_factory=dict)
     """Images that get no row, each with the reason."""
+    headers: dict[str, str] = field(default_factory=dict)
+    """How the manifest spells the columns that the table has too, such as `Image`."""
 
 
 def stem(path: str | PurePosixPath) -> str:
@@ -74,7 +82,7 @@ def _possible_ids(entry: Entry) -> list[str]:
     files = [name for name in (entry.image, entry.mask) if name] or ["row"]
     names = [stem(name) for name in files]
     names += [without_suffix(name) for name in files]
-    parts = [str(part) for part in (entry.region, entry.label, entry.frame) if part is not None]
+    parts = [str(part) for part in entry.choices if part is not None]
     return [*names, ":".join([names[0], *parts])]
 
 

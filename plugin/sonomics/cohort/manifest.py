@@ -21,6 +21,7 @@ def read_manifest(path: Path, options: CohortOptions, *, label_picks_region: boo
     ids, images, masks, regions = (sheet.columns.get(name or "", blank) for name in own.values())
     frames = _whole_numbers(sheet, sheet.find("frame"))
     labels = _whole_numbers(sheet, sheet.find("label") if label_picks_region else None)
+    channels = _whole_numbers(sheet, sheet.find("label_channel") if label_picks_region else None, 0)
 
     entries = [
         Entry(
@@ -30,13 +31,16 @@ def read_manifest(path: Path, options: CohortOptions, *, label_picks_region: boo
             region=regions[at].strip() or None,
             frame=frames[at],
             label=labels[at],
+            channel=channels[at],
             fields=fields,
         )
         for at, fields in enumerate(read_fields(sheet, options, skip=own.values()))
     ]
     _check_repeats(sheet, entries)
     name_entries(entries)
-    cohort = Cohort(path.parent, entries, sources=[path])
+    typed = own | {"patient": sheet.find("patient") if options.patient_from is None else None}
+    headers = {name: header for name, header in typed.items() if header}
+    cohort = Cohort(path.parent, entries, sources=[path], headers=headers)
     _find_missing_files(cohort, sheet)
     return cohort
 
@@ -65,14 +69,14 @@ def _path(cell: str, root: Path) -> str:
     return next((each for each in spellings if _exists(root / each)), name)
 
 
-def _whole_numbers(sheet: Sheet, column: str | None) -> list[int | None]:
+def _whole_numbers(sheet: Sheet, column: str | None, lowest: int = 1) -> list[int | None]:
     if column is None:
         return [None] * len(sheet.row_numbers)
     values = cells.numbers(sheet, column)
     for index, value in enumerate(values):
-        if value is not None and (float(value) % 1 or float(value) < 1):
+        if value is not None and (float(value) % 1 or float(value) < lowest):
             raise CohortError(
-                f"{sheet.where(index, column)}: {value} is not a whole number from 1 up. "
+                f"{sheet.where(index, column)}: {value} is not a whole number from {lowest} up. "
                 "If the column means something else, such as a diagnosis, rename it."
             )
     return [None if value is None else int(value) for value in values]
@@ -81,7 +85,7 @@ def _whole_numbers(sheet: Sheet, column: str | None) -> list[int | None]:
 def _check_repeats(sheet: Sheet, entries: list[Entry]) -> None:
     first_seen: dict[object, int] = {}
     for number, entry in zip(sheet.row_numbers, entries, strict=True):
-        key = entry.id or (entry.image, entry.mask, entry.region, entry.frame, entry.label)
+        key = entry.id or (entry.image, entry.mask, *entry.choices)
         if (entry.id or entry.image) and (first := first_seen.setdefault(key, number)) != number:
             what = f"the id {entry.id!r}" if entry.id else f"{entry.image} with the same mask"
             raise CohortError(

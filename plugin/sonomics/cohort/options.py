@@ -22,6 +22,8 @@ class CohortOptions:
     """Keep only the largest outline of each image."""
     jobs: int | None = None
     """The most processes to use; None for one per core."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then measure the cases."""
 
     def __post_init__(self) -> None:
         if self.spacing_unit not in MM_PER_UNIT:

@@ -1,14 +1,13 @@
 """Which patient each row belongs to. Never a guess, since a wrong one leaks into validation."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from sonomics.cohort.cells import Cell
 from sonomics.cohort.layout import groups_of
 from sonomics.cohort.sheets import find_column
-from sonomics.cohort.writers import Columns
 from sonomics.errors import CohortError, suggest
 
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ def patients_of(table: "pd.DataFrame", patient_from: str | None = None) -> "pd.S
     return pd.Series(names, index=table.index, name="patient", dtype=str)
 
 
-def name_patients(columns: Columns, source: str) -> list[str | None]:
+def name_patients(columns: Mapping[str, Sequence[Cell]], source: str) -> list[str | None]:
     """Each row's patient according to `--patient-from`; None where its cell is blank."""
     if source != "image" and (column := find_column(source, columns)):
         return [_text(cell) for cell in columns[column]]

@@ -5,22 +5,32 @@ from pathlib import Path
 
 from sonomics.cases import Header, peek
 from sonomics.cohort.assembly import FeatureTable, assemble, keep_largest
+from sonomics.cohort.columns import RESERVED
+from sonomics.cohort.dispatch import Dispatcher
 from sonomics.cohort.entries import Cohort, Entry
-from sonomics.cohort.measuring import Result, Task
+from sonomics.cohort.measuring import Result, Task, cause_of, measure
 from sonomics.cohort.options import CohortOptions
 from sonomics.cohort.progress import Progress
-from sonomics.cohort.workers import run_tasks
-from sonomics.errors import InputError
+from sonomics.cohort.xlsx import check_fits
 from sonomics.extraction import Extractor, needs_compiling
 from sonomics.settings import Settings, default_preset, load_settings
 
-_STAGE = "Extracting"
+_MOST_DIAGNOSTICS = 60
 
 
 def run_cohort(
-    cohort: Cohort, settings: Settings | None, options: CohortOptions, progress: Progress
+    cohort: Cohort,
+    settings: Settings | None,
+    options: CohortOptions,
+    progress: Progress,
+    *,
+    dispatcher: Dispatcher | None = None,
+    for_excel: bool = False,
 ) -> FeatureTable:
-    """Without settings, the cohort gets the preset that most of its images call for."""
+    """Without settings, the cohort gets the preset that most of its images call for.
+
+    Without a dispatcher, everything is measured in this thread, and nothing is kept.
+    """
     for remark in cohort.remarks:
         progress(remark, 0, 0)
     headers = _read_headers(cohort)
@@ -31,22 +41,34 @@ def run_cohort(
         progress(f"Settings: {settings.name}, the preset for these images.", 0, 0)
     else:
         progress(f"Settings: {settings.name}.", 0, 0)
-    extractor = Extractor(settings)
-    if needs_compiling():
-        progress("Compiling the texture kernels. This happens once, after installing.", 0, 0)
 
     ready = [entry for entry in cohort.entries if entry.problem is None]
-    tasks = [_task(entry, cohort.root.absolute(), options) for entry in ready]
-    results = {e.id: [Result(region=e.region, cause=e.problem)] for e in cohort.entries}
-    for done, (at, found) in enumerate(run_tasks(tasks, extractor, options.jobs), 1):
-        results[ready[at].id] = found
-        if len(tasks) > 1:
-            progress(_STAGE, done, len(tasks))
+    ndims = sorted({headers[entry.image].ndim for entry in ready} or {2})
+    extractor = Extractor(settings)
+    features = list(dict.fromkeys(name for ndim in ndims for name in extractor.columns(ndim)))
+    if for_excel:
+        check_fits(len(cohort.entries), len(features) + _other_columns(cohort, settings))
+    if options.scheduler is None and needs_compiling():
+        progress("Compiling the texture kernels. This happens once, after installing.", 0, 0)
+        if dispatcher is not None:
+            extractor.warm_up(ndims)  # or else every worker would
 
+    root = cohort.root.absolute()
+    tasks = [_task(entry, root, options) for entry in ready]
+    if dispatcher is None:
+        measured = [measure(extractor, task) for task in tasks]
+    else:
+        measured = dispatcher.results(tasks, settings)
+
+    results = {e.id: [Result(region=e.region, cause=e.problem)] for e in cohort.entries}
+    results.update(zip((entry.id for entry in ready), measured, strict=True))
     rows = [(entry, result) for entry in cohort.entries for result in results[entry.id]]
-    ndims = sorted({headers[e.image].ndim for e in ready if e.image in headers} or {2})
-    features = [name for ndim in ndims for name in extractor.columns(ndim)]
     return assemble(cohort, keep_largest(rows) if options.largest else rows, settings, features)
+
+
+def _other_columns(cohort: Cohort, settings: Settings) -> int:
+    own = {name for entry in cohort.entries for name in entry.fields}
+    return len(RESERVED) + len(own) + (_MOST_DIAGNOSTICS if settings.diagnostics else 0)
 
 
 def _task(entry: Entry, root: Path, options: CohortOptions) -> Task:
@@ -56,6 +78,7 @@ def _task(entry: Entry, root: Path, options: CohortOptions) -> Task:
         region=entry.region,
         frame=entry.frame,
         label=entry.label,
+        channel=entry.channel,
         spacing_mm=entry.spacing_mm,
         largest=options.largest,
     )
@@ -67,8 +90,8 @@ def _read_headers(cohort: Cohort) -> dict[str, Header]:
         if entry.problem is None and entry.image not in headers:
             try:
                 headers[entry.image] = peek(cohort.root / entry.image)
-            except InputError as error:
-                entry.problem = str(error)
+            except Exception as error:  # noqa: BLE001
+                entry.problem = cause_of(error)
     return headers
 
 

@@ -11,17 +11,10 @@ import pandas as pd
 from sonomics.cohort import cells
 from sonomics.cohort.cells import Cell
 from sonomics.cohort.columns import RESERVED
+from sonomics.cohort.grid import RECORD_KEY, TABLE_FORMAT, Column, Columns, Record
 from sonomics.cohort.sheets import Sheet, excel_rows, fold, open_workbook, read_bytes, read_sheet
-from sonomics.cohort.writers import (
-    RECORD_KEY,
-    RECORD_SHEET,
-    TABLE_FORMAT,
-    Columns,
-    Record,
-    restore,
-    sidecar,
-    write_columns,
-)
+from sonomics.cohort.workbook import RECORD_SHEET
+from sonomics.cohort.writers import restore, sidecar, write_columns
 from sonomics.errors import CohortError
 from sonomics.features import parse_column
 
@@ -50,7 +43,9 @@ def to_frame(columns: Columns, record: Record | None) -> pd.DataFrame:
     return table
 
 
-def _series(name: str, values: Sequence[Cell]) -> "pd.Series[Any]":
+def _series(name: str, values: Column) -> "pd.Series[Any]":
+    if not isinstance(values, Sequence):
+        return pd.Series(values)
     kinds = set(map(type, values))
     if parse_column(name) and str not in kinds:
         return pd.Series(values, dtype=float)
@@ -147,4 +142,9 @@ def _excel_record(path: Path) -> Any:
         rows = list(excel_rows(workbook[RECORD_SHEET])) if RECORD_SHEET in workbook else []
     if not rows or rows[0][:1] != [RECORD_KEY]:
         return None
-    return {row[0]: _parse_json("".join(row[1:]), path) for row in rows[1:] if any(row)}
+    record: dict[str, Any] = {}
+    for name, *parts in filter(any, rows[1:]):
+        section, _, key = name.rpartition(".")
+        within = record.setdefault(section, {}) if section else record
+        within[key] = _parse_json("".join(parts), path)
+    return record

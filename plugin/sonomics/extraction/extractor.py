@@ -66,14 +66,15 @@ class Extractor:
         frame: int | None = None,
         spacing: Spacing | None = None,
         label: int | None = None,
+        channel: int | None = None,
     ) -> Case:
-        """Read a case under the settings' rules for masks; `label` replaces theirs."""
+        """Read a case under the settings' rules for masks; `label` and `channel` replace theirs."""
         rules = MaskRules()
         if self.settings is not None:
             mask_settings = self.settings.mask
             rules = MaskRules(
                 label=label or mask_settings.label,
-                channel=mask_settings.channel,
+                channel=mask_settings.channel if channel is None else channel,
                 geometry_tolerance=mask_settings.geometry_tolerance,
                 correct_mask=mask_settings.resample,
             )

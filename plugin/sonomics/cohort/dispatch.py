@@ -1,0 +1,85 @@
+"""Every task's results: from the journal where it has them, and otherwise measured and kept."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sonomics.cases.formats import identify
+from sonomics.cohort.fingerprints import added_code, engine_key, keyed_measure, task_key
+from sonomics.cohort.journal import Journal
+from sonomics.cohort.measuring import Result, Task, shared
+from sonomics.cohort.pool import Finished, Pool
+from sonomics.cohort.progress import Progress
+from sonomics.errors import InputError
+from sonomics.extraction import Extractor
+from sonomics.settings import Settings
+
+_SHORT_RUN = 1000  # tasks; in a longer one, what a worker takes to start no longer counts
+_PLAIN_FORMATS = ("PNG", "JPEG", "BMP", "XML")
+_SMALL_BYTES = 8_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Dispatcher:
+    pool: Pool
+    journal: Journal
+    scheduler: str | None
+    progress: Progress
+
+    def expect(self, count: int) -> None:
+        """Start the workers that so many tasks are sure to need."""
+        if count > _SHORT_RUN and self.scheduler is None:
+            self.pool.start(count)
+
+    def results(self, tasks: Sequence[Task], settings: Settings) -> list[list[Result]]:
+        if why_not := self.journal.open(engine_key(settings)):
+            self.progress(why_not, 0, 0)
+        found = self._saved(tasks)
+        left = [at for at, results in enumerate(found) if not results]
+        if len(left) < len(tasks):
+            self.progress(f"Resuming: {len(tasks) - len(left)} of {len(tasks)} are done.", 0, 0)
+        if not left:
+            return found
+
+        with closing(self._measure([tasks[at] for at in left], settings)) as finished:
+            for done, (at, (key, results)) in enumerate(finished, len(tasks) - len(left) + 1):
+                self.journal.add(key, results)
+                found[left[at]] = [replace(each, names=shared(each.names)) for each in results]
+                self.progress("Extracting", done, len(tasks))
+        return found
+
+    def _saved(self, tasks: Sequence[Task]) -> list[list[Result]]:
+        found: list[list[Result]] = []
+        if not self.journal.is_resumed:
+            return [[] for _ in tasks]
+        threads = ThreadPoolExecutor(self.pool.size)
+        try:
+            for key in threads.map(task_key, tasks):
+                found.append(self.journal.find(key))
+                self.progress("Looking for saved work", len(found), len(tasks))
+        finally:
+            threads.shutdown(cancel_futures=True)
+        return found
+
+    def _measure(self, tasks: Sequence[Task], settings: Settings) -> Finished:
+        if self.scheduler is not None:
+            from sonomics.cohort.cluster import run_on_cluster
+
+            return run_on_cluster(tasks, settings, self.scheduler, self.progress)
+        # One of these tasks may be what ended the last run, and others' code may do anything.
+        is_proven = not (self.journal.is_resumed or added_code(settings))
+        if len(tasks) > _SHORT_RUN or not (is_proven and all(map(_is_harmless, tasks))):
+            return self.pool.run(tasks, settings)
+        return self.pool.run(tasks, settings, here=partial(keyed_measure, Extractor(settings)))
+
+
+def _is_harmless(task: Task) -> bool:
+    """Small pictures need little memory, and their decoder raises where DICOM's can abort."""
+    try:
+        files = identify(task.image), identify(task.mask)
+        size = sum(file.path.stat().st_size for file in files)
+    except (InputError, OSError):
+        return False
+    return size < _SMALL_BYTES and all(file.format.name in _PLAIN_FORMATS for file in files)

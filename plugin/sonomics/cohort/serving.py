@@ -1,0 +1,52 @@
+"""The program that a `Worker` runs: pickled questions in, pickled answers out."""
+
+import gc
+import os
+import pickle
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, BinaryIO
+
+
+def serve() -> None:
+    # Private copies of the pipes, so that a library which prints or reads cannot disturb them.
+    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+
+    gc.disable()  # imports make much to look through, and nothing to collect
+    from sonomics.cohort.fingerprints import keyed_measure
+    from sonomics.extraction import Extractor
+    from sonomics.settings import Settings
+
+    gc.freeze()
+    gc.enable()
+
+    asked: SimpleQueue[Any] = SimpleQueue()
+    Thread(target=_listen, args=(questions, asked), daemon=True).start()
+    extractor = Extractor()
+    while True:
+        answer = None
+        if isinstance(question := asked.get(), Settings):
+            extractor = Extractor(question)
+        else:
+            answer = keyed_measure(extractor, question)
+        try:
+            pickle.dump(answer, answers)
+            answers.flush()
+        except OSError:
+            os._exit(0)
+
+
+def _listen(questions: BinaryIO, asked: "SimpleQueue[Any]") -> None:
+    """The end of the questions means that the parent is gone, even in the middle of a case."""
+    try:
+        while True:
+            asked.put(pickle.load(questions))
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,93 @@
+"""A process that measures one case at a time, so that its death is that case's alone.
+
+It is a fresh interpreter which never imports the user's script, and it ends when its input
+closes, however its parent went. This module is light, so that workers can start early.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sonomics.cohort.measuring import Result, Task
+    from sonomics.settings import Settings
+
+Outcome = tuple[bytes | None, list["Result"]]
+"""A task's key in the journal, and its results."""
+
+_ONE_THREAD = dict.fromkeys(
+    (
+        "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS",
+        "MKL_NUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+    ),
+    "1",
+)
+_KILLED = -9  # by SIGKILL, as the system does when memory runs out
+
+
+class WorkerDiedError(Exception):
+    """The process ended before it answered."""
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._settings: Settings | None = None
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "sonomics.cohort.serving"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            # Ctrl-C is for the parent alone.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+    def prepare(self, settings: "Settings") -> None:
+        """Wait until the worker is ready to measure with these settings."""
+        if settings != self._settings:
+            self._ask(settings)
+            self._settings = settings
+
+    def measure(self, task: "Task") -> Outcome:
+        """If the worker dies, that is the task's cause of failure."""
+        try:
+            outcome: Outcome = self._ask(task)
+        except WorkerDiedError:
+            from sonomics.cohort.measuring import lost
+
+            status = self._process.returncode
+            killed = "had its worker killed, most often for lack of memory"
+            crashed = f"crashed its worker (exit status {status}), and may be damaged"
+            return None, [lost(task, killed if status == _KILLED else crashed)]
+        return outcome
+
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def kill(self) -> None:
+        """Safe from any thread."""
+        self._process.kill()
+
+    def close(self) -> None:
+        with suppress(OSError), self._process:
+            self._process.kill()
+        self._process.wait()
+
+    def _ask(self, question: object) -> Any:
+        assert self._process.stdin
+        assert self._process.stdout
+        try:
+            pickle.dump(question, self._process.stdin)
+            self._process.stdin.flush()
+            return pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            self._process.kill()
+            self._process.wait()
+            raise WorkerDiedError from error
