@@ -9,12 +9,20 @@ from sonomics.errors import InputError
 from sonomics.features import Footprint
 from sonomics.imaging import resample_pyradiomics
 from sonomics.imaging.frame import framed
-from sonomics.imaging.gaps import without_gaps
+from sonomics.imaging.gaps import find_gaps, without_gaps
 from sonomics.imaging.normalise import normalised
 from sonomics.imaging.resample import Resampler
 from sonomics.imaging.resegment import resegmented
+from sonomics.imaging.screen import Screen, Shown
 from sonomics.imaging.view import View, cropped
 from sonomics.settings import Mask, Settings
+
+_CAUSES = {
+    Shown.OVERLAY: "colour overlay",
+    Shown.MARK: "burnt-in marking",
+    Shown.OUTSIDE: "the area outside the scan",
+    Shown.NO_NUMBER: "NaN or infinity",
+}
 
 
 class Prepared(NamedTuple):
@@ -26,7 +34,7 @@ class Prepared(NamedTuple):
 
 
 def prepare(scan: Scan, region: Region, settings: Settings) -> Prepared:
-    """Normalise, resample, crop and resegment, in that order."""
+    """Fill the gaps, normalise, resample, crop and resegment, in that order."""
     source = scan.image
     if source.grid.ndim == 3 and 1 in source.grid.shape and not settings.as_pyradiomics:
         source, region = _only_slice(source, region)
@@ -36,24 +44,29 @@ def prepare(scan: Scan, region: Region, settings: Settings) -> Prepared:
     outline = region if settings.resample else _large_enough(region, limits, "")
     notes: list[str] = []
 
-    gaps = None
-    if source.pixels.dtype.kind == "f":
-        image, gaps = without_gaps(image), _gaps_in(source, outline, notes)
+    screen = None
+    if settings.tissue_only and source.grid.ndim == 2:
+        screen = Screen(source, region, scan.raster)
+    if gaps := find_gaps(source, screen):
+        image, notes = without_gaps(image, gaps), _what_is_left_out(gaps, region)
+    if settings.normalise:
+        counted = (
+            source.pixels[gaps.over(source.grid.whole) == 0] if gaps and screen else source.pixels
+        )
+        image = normalised(image, counted, settings.normalise)
     if settings.frame:
         (image, outline), gaps = framed(image, outline, settings.frame), None
-    if settings.normalise:
-        image = normalised(image, source.pixels, settings.normalise)
     if settings.resample:
         image, new_outline, gaps = _resampled(image, outline, gaps, scan, settings)
         outline = _large_enough(new_outline, limits, " after resampling")
+    if settings.crop_margin is not None and not (settings.resample and settings.as_pyradiomics):
+        gaps = gaps and cropped(gaps, outline, settings.crop_margin)[0]
+        image, outline = cropped(image, outline, settings.crop_margin)
 
     measured = outline
-    if gaps is not None:
-        rest = outline.keeping(outline.inside & ~gaps.within(outline.box))
-        measured = _large_enough(rest, limits, " without its NaN pixels")
-    if settings.crop_margin is not None and not (settings.resample and settings.as_pyradiomics):
-        _, measured = cropped(image, measured, settings.crop_margin, around=outline)
-        image, outline = cropped(image, outline, settings.crop_margin)
+    if gaps and notes:
+        rest = outline.keeping(outline.inside & (gaps.over(outline.box) == 0))
+        measured = _large_enough(rest, limits, " that count")
     shape = outline
     if how := settings.resegment:
         rest = resegmented(image, measured, how)
@@ -62,7 +75,7 @@ def prepare(scan: Scan, region: Region, settings: Settings) -> Prepared:
             shape = measured
         elif settings.as_pyradiomics:  # which cuts the outline to the smaller region's box
             shape = Region(outline.name, measured.box, outline.within(measured.box))
-    return Prepared(image, Footprint(measured, shape), notes, outline)
+    return Prepared(image, Footprint(measured, shape, gaps), notes, outline)
 
 
 def _only_slice(image: Image, region: Region) -> tuple[Image, Region]:
@@ -81,7 +94,7 @@ def _large_enough(region: Region | None, limits: Mask, when: str) -> Region:
     if region is None or size < limits.minimum_pixels:
         raise InputError(
             f"region has {size} pixel{'s' * (size != 1)}{when}, and needs at least "
-            f"{limits.minimum_pixels}. Outline a larger area{', or change that step' * bool(when)}."
+            f"{limits.minimum_pixels}. Outline a larger area."
         )
     extended = sum(length > 1 for length in region.inside.shape)
     if extended < limits.minimum_dimensions:
@@ -92,18 +105,24 @@ def _large_enough(region: Region | None, limits: Mask, when: str) -> Region:
     return region
 
 
-def _gaps_in(image: Image, region: Region, notes: list[str]) -> Region | None:
-    """The region's pixels that hold no number."""
-    finite = np.isfinite(image.pixels[region.box])
-    gaps = None if finite.all() else region.keeping(region.inside & ~finite)
-    if gaps:
-        notes.append(f"{gaps.size} of {region.size} pixels are NaN or infinite, and are left out")
-    return gaps
+def _what_is_left_out(gaps: View, region: Region) -> list[str]:
+    """A note for each kind of gap in the region. A region that is mostly one is refused."""
+    kinds = gaps.over(region.box)
+    if not kinds.any():
+        return []
+    counts, notes = np.bincount(kinds[region.inside], minlength=len(Shown)).tolist(), []
+    for kind, cause in _CAUSES.items():
+        share = f"{counts[kind] / region.size:.0%} of the region"
+        if counts[kind] > region.size / 2:
+            raise InputError(f"{cause} covers {share}. Outline grey tissue, on a plain image.")
+        if counts[kind]:
+            notes.append(f"left out: {cause}, {counts[kind]} of {region.size} pixels ({share})")
+    return notes
 
 
 def _resampled(
-    image: View, outline: Region, gaps: Region | None, scan: Scan, settings: Settings
-) -> tuple[View, Region | None, Region | None]:
+    image: View, outline: Region, gaps: View | None, scan: Scan, settings: Settings
+) -> tuple[View, Region | None, View | None]:
     assert settings.resample is not None
     if settings.as_pyradiomics:
         margin = settings.crop_margin or 0
@@ -114,4 +133,4 @@ def _resampled(
             "Give one with --spacing."
         )
     resampler = Resampler(image.grid, settings.resample)
-    return resampler.image(image), resampler.region(outline), gaps and resampler.region(gaps)
+    return resampler.image(image), resampler.region(outline), gaps and resampler.labels(gaps)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.cases import Region
+from sonomics.cases import Box, Region
 from sonomics.imaging.discretise import assign_levels, bin_edges
 from sonomics.imaging.grey_scale import grey_values
 from sonomics.imaging.histogram import Histogram, histogram
@@ -24,12 +24,22 @@ SCALES = {"grey scale": (FIXED_SCALE,)}
 class Footprint:
     """A region's pixels, laid out once for all the images that are measured in it."""
 
-    def __init__(self, region: Region, outline: Region | None = None) -> None:
+    def __init__(
+        self, region: Region, outline: Region | None = None, gaps: View | None = None
+    ) -> None:
         self.region = region
         """The pixels whose intensities count."""
         self.outline = outline or region
         """The pixels whose shape counts. They include those of `region`."""
+        self._gaps = gaps
         self._lattices: dict[tuple[int, int], Lattice] = {}
+
+    def tissue(self, box: Box) -> NDArray[np.bool_]:
+        """Which pixels of any box hold a measurement. Images show the nearest one in the others."""
+        if self._gaps is None:
+            return np.ones([side.stop - side.start for side in box], dtype=bool)
+        counts: NDArray[np.bool_] = self._gaps.over(box) == 0
+        return counts
 
     def lattice(self, reach: int, first_axis: int) -> Lattice:
         if (reach, first_axis) not in self._lattices:

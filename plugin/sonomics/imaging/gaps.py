@@ -1,27 +1,40 @@
-"""Pixels that hold no measurement."""
+"""Pixels that hold no measurement: NaN, and on an ultrasound screen whatever is not tissue."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.cases import Box
+from sonomics.cases import Box, Image
+from sonomics.imaging.grey_scale import EIGHT_BIT
+from sonomics.imaging.screen import Screen, Shown
 from sonomics.imaging.view import View
 
 
-def without_gaps(source: View) -> View:
-    """Each NaN or infinity takes its nearest number, so that filters do not spread it."""
+def find_gaps(image: Image, screen: Screen | None) -> View | None:
+    """A view of the `Shown` kind of each pixel, so 0 where it counts. None if all pixels do."""
+    may_be_nan = image.pixels.dtype.kind == "f"
+
+    def compute(box: Box) -> NDArray[np.uint8]:
+        pixels = image.pixels[box]
+        kinds = screen.over(box) if screen else np.zeros(pixels.shape, dtype=np.uint8)
+        if may_be_nan and not (finite := np.isfinite(pixels)).all():
+            kinds[~finite] = Shown.NO_NUMBER
+        return kinds
+
+    return View(image.grid, compute, lambda: EIGHT_BIT) if screen or may_be_nan else None
+
+
+def without_gaps(source: View, gaps: View) -> View:
+    """Each gap takes its nearest pixel that counts, so that filters do not spread it."""
 
     def compute(box: Box) -> NDArray[Any]:
-        pixels = source.over(box)
-        finite = np.isfinite(pixels)
-        return pixels if finite.all() else filled(pixels, ~finite)
+        pixels, kinds = source.over(box), gaps.over(box)
+        if not kinds.any():
+            return pixels
+        from scipy.ndimage import distance_transform_edt
+
+        nearest = distance_transform_edt(kinds, return_distances=False, return_indices=True)
+        return pixels.take(np.ravel_multi_index(tuple(nearest), pixels.shape, mode="clip"))
 
     return View(source.grid, compute, lambda: source.window)
-
-
-def filled(pixels: NDArray[Any], gaps: NDArray[np.bool_]) -> NDArray[Any]:
-    from scipy.ndimage import distance_transform_edt
-
-    nearest = distance_transform_edt(gaps, return_distances=False, return_indices=True)
-    return pixels.take(np.ravel_multi_index(tuple(nearest), pixels.shape))

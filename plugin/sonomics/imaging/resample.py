@@ -44,6 +44,11 @@ class Resampler:
 
         return View(self.grid, compute, lambda: source.window)
 
+    def labels(self, source: View) -> View:
+        return View(
+            self.grid, lambda box: self._interpolate(source, box, "nearest"), lambda: (0, 1)
+        )
+
     def region(self, region: Region) -> Region | None:
         """Where the linearly interpolated mask is at least a half."""
         box = tuple(

@@ -175,6 +175,8 @@ class Settings(Section):
     conventions: Literal["sonomics", "pyradiomics"] = "sonomics"
     """Whose rules hold where the two differ."""
     mask: Mask = Field(default_factory=Mask)
+    tissue_only: bool = False
+    """Leave out what a 2D ultrasound picture shows besides tissue: colour, marks, background."""
     frame: (
         tuple[Annotated[int, Field(ge=2, le=4096)], Annotated[int, Field(ge=2, le=4096)]] | None
     ) = None
