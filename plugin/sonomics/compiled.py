@@ -5,8 +5,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+signed = cast(Callable[[Any], int], np.int64)
+"""In a kernel, `int` leaves a number unsigned, and a constant would add a signature."""
 
 
 def kernel(function: Function) -> Function:
@@ -21,6 +26,11 @@ def summing_kernel(function: Function) -> Function:
     """A `kernel` whose floating-point sums may be reordered, so that they vectorise."""
     compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})
     return cast(Function, compile_(function))
+
+
+def inlined(function: Function) -> Function:
+    """A short step whose body is compiled into each kernel that calls it, for that one's types."""
+    return register_jitable(error_model="numpy", forceinline=True)(function)
 
 
 def is_cached(compiled: Callable[..., Any]) -> bool:

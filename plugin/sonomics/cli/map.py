@@ -70,12 +70,9 @@ def map_features(
     sonomics map ct.nii.gz tumour.nii.gz -o maps -f glcm_Contrast,firstorder -r 3
     """
     from sonomics.api.map import feature_maps, save_maps
-    from sonomics.extraction.maps import needs_compiling
 
     if output.is_file():
         raise BadParameter(f"{output} is a file. Name a folder for the maps.")
-    if needs_compiling():
-        say("Compiling for this computer. That takes about a minute, the first time only.")
     names = [name for given in features or () for name in given.replace(",", " ").split()]
     maps = feature_maps(
         image,

@@ -79,7 +79,9 @@ PAPER_TEXTURE = Texture.model_construct()
 
 
 def _clausi(sample: Sample, request: Request) -> Values:
-    return cooccurrence(sample, FIXED_SCALE, paper_aggregation(sample), PAPER_TEXTURE, with_mcc=False)
+    return cooccurrence(
+        sample, FIXED_SCALE, paper_aggregation(sample), PAPER_TEXTURE, with_mcc=False
+    )
 
 
 _NO_PAIRS = "no two pixels of the region are neighbours"

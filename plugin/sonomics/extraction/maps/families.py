@@ -63,9 +63,10 @@ def _pairs(
         else:
             matrix = np.zeros((highest + 1, highest + 1), dtype=np.int32)
             for start, step in zip(starts, offsets, strict=True):
-                slide_pairs(
-                    patch.flat, centres, *start, step, matrix, top, symmetric, with_mcc, totals
-                )
+                if start[0].size and start[1]:
+                    slide_pairs(
+                        patch.flat, centres, *start, step, matrix, top, symmetric, with_mcc, totals
+                    )
         # A flat region has the MCC 1. PyRadiomics gives 0 to the flat windows of any other region.
         if with_mcc and (lowest == highest or not sample.settings.as_pyradiomics):
             is_flat = recounting.are_flat(patch, centres)

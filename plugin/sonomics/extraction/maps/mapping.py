@@ -24,18 +24,13 @@ from sonomics.imaging.view import grow
 from sonomics.settings import Settings
 
 
-def needs_compiling() -> bool:
-    """Whether nothing has been mapped since installing, so that it takes a while longer."""
-    return not (is_cached(slide_pairs) or is_cached(slide_ranks))
-
-
 def map_region(
     scan: Scan,
     region: Region,
     settings: Settings,
     features: Sequence[str] = (),
     threads: int | None = None,
-    progress: Callable[[str, int, int], None] | None = None,
+    progress: Callable[[str, int, int], None] = lambda *_: None,
 ) -> FeatureMaps:
     """`progress` is told the stage, the maps done and their total."""
     values: dict[str, NDArray[np.float64]] = {}
@@ -49,13 +44,14 @@ def map_region(
         )
         whole_crop = Region(region.name, crop, np.ones(prepared.image.grid.crop(crop).shape, bool))
         counted = Footprint(centres if settings.maps.masked else whole_crop)
+        if not (is_cached(slide_pairs) or is_cached(slide_ranks)):
+            progress("Compiling for this computer, the first time only. It takes a while.", 0, 0)
         with ThreadPoolExecutor(threads or numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
             for branch in branches:
                 try:
                     for maps in _map_branch(branch, prepared, counted, pool):
                         values |= maps
-                        if progress:
-                            progress("Mapping", len(values), total)
+                        progress("Mapping", len(values), total)
                 except UndefinedError as reason:
                     notes.append(f"no maps of {', '.join(branch.tasks)}: {reason}")
         if not values:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel
+from sonomics.compiled import kernel, signed
 from sonomics.extraction.maps.windows import Offsets, Totals
 from sonomics.features.formulas.cooccurrence import Pair, pair_features
 from sonomics.features.formulas.grey_tones import grey_tone_features
@@ -19,7 +19,6 @@ from sonomics.features.formulas.sizes import size_features
 from sonomics.texture.cells import Cells, occupied_cells
 from sonomics.texture.lattice import Levels, Positions
 from sonomics.texture.neighbours import count_dependences, grey_tone_differences
-from sonomics.texture.pairs import count_pairs
 from sonomics.texture.runs import count_runs
 from sonomics.texture.zones import alike_before, join_alike
 
@@ -48,8 +47,8 @@ def _cut(patch: Patch, centre: int) -> tuple[Levels, Positions, int, int]:
         level = levels[places[k]] = flat[np.uint64(centre + sources[k])]
         positions[found] = places[k]
         found += level != 0
-        below = min(below, np.int64(np.uint16(level - 1)))  # "outside" wraps round
-        highest = max(highest, np.int64(level))
+        below = min(below, signed(np.uint16(level - 1)))  # "outside" wraps round
+        highest = max(highest, signed(level))
     for k in range(found):
         levels[positions[k]] -= below
     return levels, positions[:found], below, highest - below
@@ -97,10 +96,11 @@ def add_merged_pairs(
             continue
         merged = np.zeros((span, span))
         for direction, offset in enumerate(patch.offsets):
-            matrix = count_pairs(levels, positions, offset, np.int64(1), span, symmetric)
-            for i in range(span):
-                for j in range(span):
-                    merged[i, j] += weights[direction] * matrix[i, j]
+            for position in positions:
+                i, j = levels[position], levels[position + offset]
+                if j:
+                    merged[i - 1, j - 1] += weights[direction]
+                    merged[j - 1, i - 1] += weights[direction] * symmetric
         features = pair_features(merged, below + 1, top)
         if features[Pair.COUNT]:
             features[Pair.MAXIMAL_CORRELATION] = maximal_correlation(merged) if with_mcc else 0.0

@@ -109,4 +109,4 @@ class FeatureMaps(Mapping[str, sitk.Image]):
         for axis, shift in enumerate(shifts):
             at = (shift + np.arange(old.shape[axis]) * old.spacing[axis]) / new.spacing[axis]
             source = source.take(np.rint(at).astype(np.intp), axis, mode="clip")
-        return source[self.region.inside]
+        return np.asarray(source[self.region.inside])

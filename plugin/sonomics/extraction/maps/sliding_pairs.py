@@ -4,10 +4,12 @@ As the window moves, one column of pairs is counted in and one out. That keeps t
 marginals and the sums over its cells up to date, so the formulas never pass over the matrix.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel
+from sonomics.compiled import inlined, kernel, signed
 from sonomics.extraction.maps.windows import Offsets, Totals
 from sonomics.features.formulas.cooccurrence import (
     SLOTS,
@@ -45,9 +47,13 @@ def slide_pairs(
     keeps only the cells on and above its diagonal.
     """
     size, most_pairs = len(matrix), 2 * column.size * width
-    rows, sums, gaps = np.zeros(size), np.zeros(2 * size), np.zeros(size)
-    columns = rows if symmetric else np.zeros(size)
-    cells_of_count = np.zeros(most_pairs + 1, dtype=np.int32)
+    reach, places = -column[0], np.empty(column.size, dtype=np.uint32)
+    for k in range(column.size):
+        places[k] = column[k] + reach
+    rows, gaps = np.zeros(size, dtype=np.int64), np.zeros(size, dtype=np.int64)
+    columns = rows if symmetric else np.zeros(size, dtype=np.int64)
+    sums = np.zeros(2 * size, dtype=np.int64)
+    cells_of_count = np.zeros(most_pairs + 1, dtype=np.int64)
     c_log_c_of = np.array([c_log_c(float(count)) for count in range(most_pairs + 1)])
     weights = gap_weights(size, levels)
     stacks = np.empty((_SMALL + 1, _SMALL * _SMALL * LANES if with_mcc else 0))
@@ -55,38 +61,30 @@ def slide_pairs(
     waiting = np.zeros(_SMALL + 1, dtype=np.int64)
     occupied = np.empty(size, dtype=np.uint32)
 
-    total = most = squares = highest = widest = start = stop = 0
-    lowest, logs, each = size, 0.0, 2 if symmetric else 1
+    counts = matrix, cells_of_count, rows, columns, sums, gaps
+    lowest, highest, widest, most = size, 0, 0, 0
+    pairs = start = stop = 0
     for index in range(centres.size + 1):
         # After the last window, everything is counted out and nothing in.
         centre = centres[index] if index < centres.size else stop
         end = centre + width if index < centres.size else stop
-        leaving, entering = (-1, start, min(stop, centre)), (1, max(stop, centre), end)
+        for at in range(start, min(stop, centre)):
+            here, ahead = flat[at - reach :], flat[at - reach + step :]
+            for offset in places:
+                if here[offset] and ahead[offset]:
+                    _count(counts, here[offset], ahead[offset], signed(-1), symmetric)
+                    pairs -= 1
+        for at in range(max(stop, centre), end):
+            here, ahead = flat[at - reach :], flat[at - reach + step :]
+            for offset in places:
+                i, j = signed(here[offset]), signed(ahead[offset])
+                if i and j:
+                    count = _count(counts, here[offset], ahead[offset], signed(1), symmetric)
+                    pairs += 1
+                    most, widest = max(most, count), max(widest, abs(i - j))
+                    lowest, highest = min(lowest, i, j), max(highest, i, j)
         start, stop = centre, end
-        for sign, first, after in (leaving, entering):
-            for at in range(first, after):
-                for offset in column:
-                    i, j = flat[np.uint64(at + offset)], flat[np.uint64(at + offset + step)]
-                    low, high = min(i, j), max(i, j)
-                    if low == 0:
-                        continue
-                    rows[i] += sign
-                    columns[j] += sign
-                    sums[i + j] += sign * each
-                    gaps[high - low] += sign * each
-                    total += sign * each
-                    row, col = (low, high) if symmetric else (i, j)
-                    copies = 1 + (symmetric & (i != j))
-                    before = np.uint32(matrix[row, col])
-                    count = np.uint32(before + sign * (each + 1 - copies))
-                    matrix[row, col] = count
-                    cells_of_count[before] -= 1
-                    cells_of_count[count] += 1
-                    squares += copies * (np.int64(count) ** 2 - np.int64(before) ** 2)
-                    logs += copies * (c_log_c_of[count] - c_log_c_of[before])
-                    most, widest = max(most, np.int64(count)), max(widest, np.int64(high - low))
-                    lowest, highest = min(lowest, np.int64(low)), max(highest, np.int64(high))
-        if total == 0:
+        if pairs == 0:
             continue
         while cells_of_count[most] == 0:
             most -= 1
@@ -96,16 +94,18 @@ def slide_pairs(
             highest -= 1
         while gaps[widest] == 0:
             widest -= 1
-        if most == total:  # no rounding error may pass for the entropy of a flat window
-            logs = c_log_c_of[total]
+        squares, logs = 0, 0.0
+        for times in range(most + 1):
+            squares += cells_of_count[times] * times * times
+            logs += cells_of_count[times] * c_log_c_of[times]
 
-        out, n = totals[index], float(total)
+        out, n = totals[index], float(pairs * (1 + symmetric))
         of_rows = spread(rows[lowest : highest + 1], n)
         of_columns = of_rows if symmetric else spread(columns[lowest : highest + 1], n)
-        of_sums = spread(sums[2 * lowest : 2 * highest + 1], n)
+        of_sums = spread(sums[2 * lowest : 2 * highest + 1], float(pairs))
         cells = n, float(most), float(squares), logs
         add_joint_features(out, cells, of_rows, of_columns, of_sums, lowest)
-        add_gap_features(out, gaps[: widest + 1], n, weights)
+        add_gap_features(out, gaps[: widest + 1], float(pairs), weights)
         out[SLOTS] += 1
 
         if with_mcc and highest > lowest:
@@ -115,11 +115,11 @@ def slide_pairs(
                 found += rows[level] + columns[level] != 0
             if found > _SMALL:
                 alone = np.empty(found * found)
-                _gather(matrix, occupied[:found], symmetric, alone, np.int64(1))
+                _gather(matrix, occupied[:found], symmetric, alone, signed(1))
                 out[Pair.MAXIMAL_CORRELATION] += maximal_correlation(alone.reshape(found, found))
                 continue
             lane = waiting[found]
-            _gather(matrix, occupied[:found], symmetric, stacks[found][lane:], np.int64(LANES))
+            _gather(matrix, occupied[:found], symmetric, stacks[found][lane:], signed(LANES))
             owners[found, lane] = index
             waiting[found] = (lane + 1) % LANES
             if lane + 1 == LANES:
@@ -127,6 +127,26 @@ def slide_pairs(
     for found in range(_SMALL + 1):
         if waiting[found]:
             _add_correlations(stacks[found], found, owners[found][: waiting[found]], totals)
+
+
+@inlined
+def _count(counts: tuple[NDArray[Any], ...], i: int, j: int, sign: int, symmetric: bool) -> int:
+    """Count one pair in or out, and give the new count of its cell."""
+    matrix, cells_of_count, rows, columns, sums, gaps = counts
+    low, high = min(i, j), max(i, j)
+    rows[i] += sign
+    columns[j] += sign
+    sums[i + j] += sign
+    gaps[high - low] += sign
+    if symmetric:  # the pair and its mirror image lie in two like cells, or both in one
+        cell, cells, change = (low, high), 1 + (i != j), sign * (1 + (i == j))
+    else:
+        cell, cells, change = (i, j), 1, sign
+    before = matrix[cell]
+    after = matrix[cell] = before + change
+    cells_of_count[np.uint32(before)] -= cells
+    cells_of_count[np.uint32(after)] += cells
+    return int(after)
 
 
 @kernel

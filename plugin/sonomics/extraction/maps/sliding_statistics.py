@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel
+from sonomics.compiled import kernel, signed
 from sonomics.extraction.maps.windows import Offsets, Sweep, Totals, Windows
 from sonomics.features.formulas.statistics import SLOTS, statistics
 from sonomics.imaging.discretise import assign_levels
@@ -108,11 +108,11 @@ def _list_occupied(
                 bit = _lowest_bit(bits)
                 bits &= bits - 1
                 rank = occupied[np.uint32(found)] = np.uint32(64 * word + bit)
-                is_held = np.int64((held[rank] != 0) & (rank != 0))
+                is_held = signed((held[rank] != 0) & (rank != 0))
                 kept |= is_held << bit
                 found += is_held
             seen[word] = kept
-            seen_words[group] ^= np.int64(kept == 0) << (word & 63)
+            seen_words[group] ^= signed(kept == 0) << (word & 63)
     return found
 
 

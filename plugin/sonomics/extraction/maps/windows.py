@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sonomics.compiled import kernel
 from sonomics.features import Sample
 from sonomics.texture.lattice import Lattice, Steps
 
@@ -62,11 +63,22 @@ class Windows:
             totals = np.zeros((centres.size, sweep.slots + 1))
             for plane in range(-depth, depth + 1):
                 sweep.add(centres + plane * self.lattice.strides[0], totals)
-            with np.errstate(invalid="ignore"):
-                np.divide(totals.T[slots], totals[:, -1].copy(), values[:, start : start + size])
+            _write_means(totals, slots, values, start)
 
         list(pool.map(fill, range(0, self.centres.size, size)))
         return values
+
+
+@kernel
+def _write_means(
+    totals: Totals, slots: NDArray[np.intp], values: NDArray[np.float64], start: int
+) -> None:
+    for block in range(0, len(totals), 64):  # turned a block at a time, which stays in the cache
+        rows = totals[block : block + 64]
+        for row, slot in enumerate(slots):
+            means = values[row, start + block :]
+            for k in range(len(rows)):
+                means[k] = rows[k, slot] / rows[k, -1]
 
 
 def box_steps(first: NDArray[np.int64], shape: tuple[int, ...]) -> Steps:

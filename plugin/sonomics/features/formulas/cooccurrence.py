@@ -9,7 +9,7 @@ from enum import IntEnum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel
+from sonomics.compiled import inlined, kernel
 from sonomics.features.formulas.entropy import c_log_c, entropy_bits
 
 
@@ -46,7 +46,7 @@ _NO_SPREAD = 1e-20
 """A variance below this is the rounding error of weighted counts that all lie at one level."""
 
 
-Counts = NDArray[np.float64]
+Counts = NDArray[np.float64] | NDArray[np.int64]
 Spread = tuple[float, float, float, float, float]
 """Of a marginal: its mean, its central moments 2, 3 and 4, and its entropy."""
 
@@ -82,7 +82,7 @@ def pair_features(matrix: NDArray[np.float64], lowest: int, levels: int) -> NDAr
     return out
 
 
-@kernel
+@inlined
 def add_joint_features(
     out: NDArray[np.float64],
     cells: tuple[float, float, float, float],
@@ -133,7 +133,7 @@ def gap_weights(span: int, levels: int) -> NDArray[np.float64]:
     return weights
 
 
-@kernel
+@inlined
 def add_gap_features(
     out: NDArray[np.float64], gaps: Counts, total: float, weights: NDArray[np.float64]
 ) -> None:
@@ -150,14 +150,15 @@ def add_gap_features(
         moment += gaps[gap] * weights[gap, 2]
         normalised_moment += gaps[gap] * weights[gap, 3]
         inverse_variance += gaps[gap] * weights[gap, 4]
-    out[Pair.INVERSE_DIFFERENCE] += difference / total
-    out[Pair.INVERSE_DIFFERENCE_NORMALISED] += normalised_difference / total
-    out[Pair.INVERSE_MOMENT] += moment / total
-    out[Pair.INVERSE_MOMENT_NORMALISED] += normalised_moment / total
-    out[Pair.INVERSE_VARIANCE] += inverse_variance / total
+    share = 1 / total
+    out[Pair.INVERSE_DIFFERENCE] += difference * share
+    out[Pair.INVERSE_DIFFERENCE_NORMALISED] += normalised_difference * share
+    out[Pair.INVERSE_MOMENT] += moment * share
+    out[Pair.INVERSE_MOMENT_NORMALISED] += normalised_moment * share
+    out[Pair.INVERSE_VARIANCE] += inverse_variance * share
 
 
-@kernel
+@inlined
 def spread(counts: Counts, total: float) -> Spread:
     """Of counts at 0, 1, 2…"""
     weighted = logs = 0.0
@@ -172,4 +173,5 @@ def spread(counts: Counts, total: float) -> Spread:
         second += square
         third += square * away
         fourth += square * away * away
-    return mean, second / total, third / total, fourth / total, entropy_bits(logs, total)
+    share = 1 / total
+    return mean, second * share, third * share, fourth * share, entropy_bits(logs, total)

@@ -2,20 +2,21 @@
 
 import numpy as np
 
-from sonomics.compiled import kernel
+from sonomics.compiled import inlined
 
 _COUNTS = np.arange(4096)
 _C_LOG_C = _COUNTS * np.log2(np.maximum(_COUNTS, 1))
 
 
-@kernel
+@inlined
 def c_log_c(count: float) -> float:
     """c·log₂ c. Most counts are small whole numbers, and come from a table."""
-    if count < _C_LOG_C.size and count == np.floor(count):
-        return _C_LOG_C[np.uint32(count)]  # type: ignore[no-any-return]
+    whole = np.int64(count) & (_C_LOG_C.size - 1)
+    if whole == count:
+        return _C_LOG_C[whole]  # type: ignore[no-any-return]
     return count * np.log2(count)  # type: ignore[no-any-return]
 
 
-@kernel
+@inlined
 def entropy_bits(sum_c_log_c: float, total: float) -> float:
     return max((c_log_c(total) - sum_c_log_c) / total, 0.0)
