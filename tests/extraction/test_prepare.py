@@ -49,6 +49,12 @@ def test_resampling_equals_scipy_on_a_centred_grid(seed, shape, method):
     np.testing.assert_allclose(whole(result), expected, atol=1e-6)
 
 
+def test_an_image_without_a_pixel_size_is_not_resampled():
+    result = prepared(np.eye(8), np.ones((8, 8)), resample={"spacing": 2})
+    assert result.image.grid.shape == (8, 8)
+    assert result.notes == ["not resampled, since the pixel size is unknown"]
+
+
 def test_normalising_uses_the_whole_image():
     image = np.random.default_rng(0).normal(1e6, 3, (700, 500))
     mask = np.pad(np.ones((4, 4)), ((0, 696), (0, 496)))
@@ -88,7 +94,6 @@ def test_nan_does_not_spread_through_filters_or_resampling():
     [
         (0.1, {"resample": {"spacing": 5}}, "0 pixels after resampling"),
         (0.1, {"resegment": {"range": [900, None]}}, "0 pixels after resegmentation"),
-        (None, {"resample": {"spacing": 1}}, "no pixel size"),
         (100, {"resample": {"spacing": 0.001}}, "the limit is"),
     ],
 )

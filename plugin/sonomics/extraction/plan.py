@@ -62,10 +62,13 @@ def columns_of(branches: Iterable[Branch]) -> list[str]:
 def _branch(spec: ImageSpec, settings: Settings, ndim: int) -> Branch:
     chain = tuple(make_filter(*named) for step in spec.filters for named in step.items())
     changes = {key: value for key, value in spec if value is not None and key != "filters"}
-    is_response = not all(step.keeps_scale for step in chain)
-    if is_response and spec.bins is None and isinstance(settings.bins.start, float):
+    if not all(step.keeps_scale for step in chain):
         # A bound such as that of air means nothing in a filter's response.
-        changes["bins"] = Bins(width=settings.bins.width)
+        inherited = {"bins": settings.bins, "volume_bins": settings.volume_bins}
+        for key, bins in inherited.items():
+            if bins and isinstance(bins.start, float):
+                changes.setdefault(key, Bins(width=bins.width))
+        changes["resegment"] = None
     own = settings.model_copy(update=changes)
     for spelt in spec.features or ():
         if resolve_family(spelt)[0].shape_only:

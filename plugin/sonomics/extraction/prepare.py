@@ -57,14 +57,18 @@ def prepare(scan: Scan, region: Region, settings: Settings) -> Prepared:
     if settings.frame:
         (image, outline), gaps = framed(image, outline, settings.frame), None
     if settings.resample:
-        image, new_outline, gaps = _resampled(image, outline, gaps, scan, settings)
+        if scan.unit != "mm" and not settings.as_pyradiomics:
+            notes.append("not resampled, since the pixel size is unknown")
+            new_outline: Region | None = outline
+        else:
+            image, new_outline, gaps = _resampled(image, outline, gaps, settings)
         outline = _large_enough(new_outline, limits, " after resampling")
     if settings.crop_margin is not None and not (settings.resample and settings.as_pyradiomics):
         gaps = gaps and cropped(gaps, outline, settings.crop_margin)[0]
         image, outline = cropped(image, outline, settings.crop_margin)
 
     measured = outline
-    if gaps and notes:
+    if gaps and gaps.over(outline.box).any():
         rest = outline.keeping(outline.inside & (gaps.over(outline.box) == 0))
         measured = _large_enough(rest, limits, " that count")
     shape = outline
@@ -121,16 +125,11 @@ def _what_is_left_out(gaps: View, region: Region) -> list[str]:
 
 
 def _resampled(
-    image: View, outline: Region, gaps: View | None, scan: Scan, settings: Settings
+    image: View, outline: Region, gaps: View | None, settings: Settings
 ) -> tuple[View, Region | None, View | None]:
     assert settings.resample is not None
     if settings.as_pyradiomics:
         margin = settings.crop_margin or 0
         return *resample_pyradiomics.resampled(image, outline, settings.resample, margin), None
-    if scan.unit != "mm":
-        raise InputError(
-            f"{settings.name} resamples to a spacing in mm, but the image has no pixel size. "
-            "Give one with --spacing."
-        )
     resampler = Resampler(image.grid, settings.resample)
     return resampler.image(image), resampler.region(outline), gaps and resampler.labels(gaps)

@@ -6,9 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sonomics.cases import Box, Image
+from sonomics.cases.image import relative
 from sonomics.imaging.grey_scale import EIGHT_BIT
 from sonomics.imaging.screen import Screen, Shown
-from sonomics.imaging.view import View
+from sonomics.imaging.view import View, grow
+
+_NEAREST_WITHIN = 16
+"""The nearest pixel can lie outside the box. Farther ones are too far to affect a region."""
 
 
 def find_gaps(image: Image, screen: Screen | None) -> View | None:
@@ -29,12 +33,15 @@ def without_gaps(source: View, gaps: View) -> View:
     """Each gap takes its nearest pixel that counts, so that filters do not spread it."""
 
     def compute(box: Box) -> NDArray[Any]:
-        pixels, kinds = source.over(box), gaps.over(box)
-        if not kinds.any():
-            return pixels
+        if not gaps.over(box).any():
+            return source.over(box)
         from scipy.ndimage import distance_transform_edt
 
-        nearest = distance_transform_edt(kinds, return_distances=False, return_indices=True)
-        return pixels.take(np.ravel_multi_index(tuple(nearest), pixels.shape, mode="clip"))
+        wider = grow(box, (_NEAREST_WITHIN,) * len(box), source.grid.shape)
+        found = distance_transform_edt(
+            gaps.over(wider), return_distances=False, return_indices=True
+        )
+        filled: NDArray[Any] = source.over(wider)[tuple(at[relative(box, wider)] for at in found)]
+        return filled
 
     return View(source.grid, compute, lambda: source.window)

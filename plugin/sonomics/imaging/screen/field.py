@@ -27,8 +27,9 @@ class Field:
         self._panel = _panel_of(grey, region, panels)
         self._block = max(min(grey.shape) // _BLOCKS, 1)
         self._noise = _JPEG_NOISE if lossy else 0
-        self._background = _background(grey, self._noise)
-        self._depth = None if self._background is None else self._find_depth(region)
+        background = _background(grey, self._noise)
+        self._background = background or 0
+        self._depth = None if background is None else self._find_depth(region)
 
     def over(self, box: Box) -> NDArray[np.bool_]:
         rows, columns = (np.arange(side.start, side.stop) for side in box)
@@ -41,7 +42,6 @@ class Field:
         return inside
 
     def _lit(self, grey: NDArray[np.uint8]) -> NDArray[np.bool_]:
-        assert self._background is not None
         return (grey > self._background + self._noise) | (grey < self._background - self._noise)
 
     def _find_depth(self, region: Region) -> NDArray[np.uint8] | None:
@@ -51,8 +51,8 @@ class Field:
         block = self._block
         lit = np.zeros([-(-length // block) * block for length in self._grey.shape], dtype=np.uint8)
         lit[self._panel] = self._lit(self._grey[self._panel])
-        counts = sum(lit[row::block] for row in range(block))
-        counts = sum(counts[:, column::block].astype(np.uint16) for column in range(block))
+        by_row = lit.reshape(-1, block, lit.shape[1]).sum(axis=1, dtype=np.uint16)
+        counts = np.add.reduceat(by_row, np.arange(0, lit.shape[1], block), axis=1)
         # Text, ticks and thin bars are lit too, but never over several whole blocks.
         solid = ndimage.binary_opening(counts > 0.8 * block * block, np.ones((3, 3)))
         labels, _ = ndimage.label(solid)
