@@ -8,9 +8,19 @@ from sonomics.study.estimators.logistic import ElasticNetLogistic
 from sonomics.study.estimators.preparation import NormalScores, Screen
 from sonomics.study.parts import PARTS
 
+QUICKER = {"mlp": {"units": 8, "epochs": 30}, "bp_ann": {"steps": 15}, "svm_grid": {"gamma": 0.5}}
+OUR_OWN = [
+    estimator
+    for name, part in PARTS.items()
+    if (estimator := part.make().set_params(**QUICKER.get(name, {}))).__module__.startswith(
+        "sonomics"
+    )
+]
+
 
 @pytest.mark.filterwarnings("ignore:No features were selected")
-@parametrize_with_checks([part.make() for part in PARTS.values()])
+@pytest.mark.filterwarnings("ignore:cannot use tree with sparse input")
+@parametrize_with_checks(OUR_OWN)
 def test_parts_keep_the_contract_of_scikit_learn(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check skips itself
     check(estimator)

@@ -13,7 +13,7 @@ import pandas as pd
 
 import sonomics
 from sonomics.api.predict import Model
-from sonomics.api.table_source import TableSource, feature_table
+from sonomics.api.table_source import TableSource, feature_table, is_table
 from sonomics.cohort import CohortOptions
 from sonomics.cohort.progress import Progress, progress_bar
 from sonomics.cohort.tables import write_table
@@ -124,11 +124,13 @@ def train(
     options, steps = CohortOptions(**cohort_options), load_recipe(recipe)
     if seed < 0:
         raise SettingsError(f"The seed is {seed}; give 0 or more.")
+    if settings is None and not is_table(table):
+        settings = steps.settings
     chosen = None if settings is None else load_settings(settings)
     with progress_bar(progress) as report:
         rows, record = feature_table(table, chosen, options, report)
         data = assemble(
-            rows,
+            rows.drop(columns=steps.unused(map(str, rows))),
             target,
             positive=positive,
             negative=negative,

@@ -21,6 +21,7 @@ def study_report(results: Results, final: Fitted, model: ModelFile, *, seed: int
         metrics=metrics,
         seed=seed,
         recipe=final.recipe,
+        linear=final.is_linear,
         tuned={name: value for choice in final.choices for name, value in choice.items()},
         features=_leading_features(results),
         roc=roc_figure(

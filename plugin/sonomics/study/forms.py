@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from sonomics.settings.typed import Section
 
@@ -61,7 +61,117 @@ class Softmax(Section):
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
-Form = Annotated[Columns | Curves | Linear | Softmax, Field(discriminator="form")]
+class Fill(Section):
+    """Gives each column's missing values a value."""
+
+    form: Literal["fill"] = "fill"
+    values: list[float]
+
+    def apply(self, X: Matrix) -> Matrix:
+        return np.where(np.isnan(X), self.values, X)
+
+
+class Rescale(Section):
+    """Takes its centre from each column, then multiplies it by its factor."""
+
+    form: Literal["rescale"] = "rescale"
+    centres: list[float]
+    factors: list[float]
+
+    def apply(self, X: Matrix) -> Matrix:
+        return np.asarray((X - np.array(self.centres)) * np.array(self.factors))
+
+
+class Squash(Section):
+    """Passes each value through the curve of a neural network's unit."""
+
+    form: Literal["squash"] = "squash"
+    curve: Literal["tanh", "logistic"]
+
+    def apply(self, X: Matrix) -> Matrix:
+        return np.asarray(
+            np.tanh(X) if self.curve == "tanh" else 1 / (1 + np.exp(-X.clip(-45, 45)))
+        )
+
+
+class Shares(Section):
+    """Divides each row by its sum."""
+
+    form: Literal["shares"] = "shares"
+
+    def apply(self, X: Matrix) -> Matrix:
+        return np.asarray(X / X.sum(axis=1, keepdims=True))
+
+
+class Gaussians(Section):
+    """exp(−gamma · squared distance) to each centre. The centres are unnamed training rows."""
+
+    form: Literal["gaussians"] = "gaussians"
+    centres: list[list[float]]
+    gamma: PositiveFloat
+
+    def apply(self, X: Matrix) -> Matrix:
+        return np.exp(-self.gamma * _squared_distances(X, self.centres))
+
+
+class Vote(Section):
+    """Each class's share of the nearest of some unnamed rows. A tie goes to the earlier row."""
+
+    form: Literal["vote"] = "vote"
+    rows: list[list[float]]
+    classes: list[NonNegativeInt]
+    neighbours: PositiveInt
+
+    def apply(self, X: Matrix) -> Matrix:
+        distances = np.sqrt(_squared_distances(X, self.rows))
+        nearest = np.argsort(distances, axis=1, kind="stable")[:, : self.neighbours]
+        votes = np.array(self.classes)[nearest]
+        shares = (votes[:, :, None] == np.unique(self.classes)).mean(axis=1)
+        return np.where(np.isnan(distances[:, :1]), np.nan, shares)
+
+
+class Tree(Section):
+    """The `values` of the leaf that each row reaches from node 0. A leaf's children are itself.
+
+    A row goes left if its value, in single precision, is at most the node's threshold.
+    """
+
+    form: Literal["tree"] = "tree"
+    columns: list[NonNegativeInt]
+    thresholds: list[float]
+    missing_left: list[bool]
+    left: list[NonNegativeInt]
+    right: list[NonNegativeInt]
+    values: list[list[float]]
+
+    def apply(self, X: Matrix) -> Matrix:
+        columns, thresholds, missing_left, left, right = map(
+            np.array, (self.columns, self.thresholds, self.missing_left, self.left, self.right)
+        )
+        rows, nodes = np.arange(len(X)), np.zeros(len(X), dtype=np.intp)
+        for _ in self.columns:
+            values = X[rows, columns[nodes]].astype(np.float32)
+            goes_left = np.where(np.isnan(values), missing_left[nodes], values <= thresholds[nodes])
+            nodes, before = np.where(goes_left, left[nodes], right[nodes]), nodes
+            if (nodes == before).all():
+                break
+        return np.asarray(np.array(self.values)[nodes])
+
+
+Form = Annotated[
+    Columns
+    | Curves
+    | Linear
+    | Softmax
+    | Fill
+    | Rescale
+    | Squash
+    | Shares
+    | Gaussians
+    | Vote
+    | Tree,
+    Field(discriminator="form"),
+]
 
 
 def apply_forms(forms: Sequence[Form], X: Matrix) -> Matrix:
@@ -76,3 +186,10 @@ def along_curves(X: Matrix, knots: Matrix, heights: Matrix) -> Matrix:
         mapped[:, column] = np.interp(values, x, y)
     mapped[np.isnan(X)] = 0
     return mapped
+
+
+def _squared_distances(X: Matrix, rows: list[list[float]]) -> Matrix:
+    distances = np.zeros((len(X), len(rows)))
+    for values, others in zip(X.T, np.array(rows).T, strict=True):
+        distances += (values[:, None] - others) ** 2
+    return distances

@@ -1,6 +1,8 @@
 """Recipes: which parts make a classifier, and which of their parameters are tuned."""
 
 import os
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Self
@@ -9,6 +11,7 @@ from pydantic import Field, model_validator
 from sklearn.base import is_classifier
 
 from sonomics.errors import SettingsError, suggest
+from sonomics.features import parse_column
 from sonomics.settings.typed import Section, read_yaml
 from sonomics.study.parts import PARTS, Estimator
 from sonomics.study.stored import refuse_newer
@@ -27,7 +30,7 @@ class Step(Section):
     def _names_are_known(self) -> Self:
         if self.use not in PARTS:
             raise ValueError(f"there is no part {self.use!r}. {suggest(self.use, PARTS)}")
-        known = PARTS[self.use].make().get_params()
+        known = PARTS[self.use].parameters
         for name in [*self.params, *self.tune]:
             if name not in known:
                 raise ValueError(f"{self.use} has no parameter {name!r}. {suggest(name, known)}")
@@ -56,6 +59,15 @@ class Recipe(Section):
     name: str
     steps: list[Step] = Field(min_length=1)
     inner_folds: int = Field(default=5, ge=2)
+    settings: str | None = None
+    """What a cohort is extracted with, unless the user names other settings."""
+    features: list[str] = Field(default_factory=list)
+    """Patterns of the feature columns to use. Of a table with none of them, all are used."""
+
+    def unused(self, columns: Iterable[str]) -> list[str]:
+        features = [name for name in columns if parse_column(name)]
+        others = [n for n in features if not any(fnmatchcase(n, each) for each in self.features)]
+        return others if len(others) < len(features) else []
 
     @model_validator(mode="after")
     def _ends_in_a_classifier(self) -> Self:

@@ -93,7 +93,7 @@ class Results:
 
     def importance(self) -> pd.DataFrame:
         """The predictors that any fold used, by the size of their mean weight."""
-        weights = np.array([fold.fitted.weights() for fold in self.folds])
+        weights = np.array([f.fitted.weights(self.data.X[f.split.test]) for f in self.folds])
         low, high = np.quantile(weights, [0.1, 0.9], axis=0)
         table = pd.DataFrame(
             {
