@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sonomics.cases.image import Box, Image, corner_of, relative, tight_box
 from sonomics.cases.raster import Raster
+from sonomics.errors import InputError
 
 LengthUnit = Literal["mm", "px"]
 
@@ -30,6 +31,12 @@ class Scan:
     """What the reader had to interpret, in the user's words."""
     raster: Raster | None = field(default=None, repr=False)
     """The pixels as decoded, with their colours and the geometry that masks refer to."""
+    is_rescaled: bool = False
+    """Whether its spacing has been chosen, so that the screen's calibration no longer applies."""
+
+    def as_raster(self) -> Raster:
+        grid = self.image.grid
+        return self.raster or Raster(self.name, self.image.pixels, grid, space=grid)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,6 +51,8 @@ class Region:
     notes: tuple[str, ...] = ()
     drawn: "Drawing | None" = field(default=None, repr=False)
     """Kept for PyRadiomics' resampling and diagnostics, which go by the mask's grid."""
+    aliases: tuple[str, ...] = field(default=(), repr=False)
+    """Other names that pick it. They may identify the patient, so they never reach an output."""
 
     @classmethod
     def from_mask(
@@ -111,6 +120,11 @@ class Case:
 
     def to_sitk(self) -> tuple[sitk.Image, dict[str, sitk.Image]]:
         """The scan, and a 0/1 mask per region name, as SimpleITK volumes on one grid."""
+        if self.scans:
+            raise InputError(
+                f"{self.scan.name}: the regions lie on several frames or at several scales. "
+                "Choose one `region` or `frame`."
+            )
         grid = self.scan.image.grid
         masks = {each.name: Image(each.within(grid.whole), grid).to_sitk() for each in self.regions}
         return self.scan.image.to_sitk(), masks

@@ -6,10 +6,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from sonomics.cases.polygons import Outline
+from sonomics.cases import limits
+from sonomics.cases.polygons import Outline, from_corner
 from sonomics.errors import InputError
+
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +31,11 @@ class DdtiCase:
         try:
             shapes = [shape for text in self.marks[image] if text for shape in json.loads(text)]
             polygons = [
-                np.array([(point["y"], point["x"]) for point in shape["points"]], dtype=float)
+                from_corner([(float(point["x"]), float(point["y"])) for point in shape["points"]])
                 for shape in shapes
                 if shape.get("regionType") != "arrow"
             ]
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        except _DAMAGE as error:
             raise InputError(
                 f"{self.name}: the outline of image {image} is truncated or damaged JSON. "
                 "Draw it again."
@@ -42,8 +43,8 @@ class DdtiCase:
         if not polygons:
             cause = "has only arrows, no outline" if shapes else "has an empty outline"
             raise InputError(f"{self.name}: image {image} {cause}.")
-        # The drawing counts from the picture's corner, half a pixel before the first centre.
-        return tuple(Outline(str(n), points - 0.5) for n, points in enumerate(polygons, 1))
+        limits.REGIONS.check(len(polygons), self.name)
+        return tuple(Outline(str(n), (ring,)) for n, ring in enumerate(polygons, 1))
 
     def outlines_on(self, image_name: str) -> tuple[Outline, ...]:
         """The outlines on the image whose file is called `<case>_<number>`."""
@@ -65,6 +66,7 @@ def read_ddti(path: str | os.PathLike[str]) -> DdtiCase:
 
     path = Path(path)
     try:
+        limits.FILE_BYTES.check(path.stat().st_size, path)
         root = ElementTree.fromstring(path.read_bytes().lstrip())
     except DefusedXmlException as error:
         raise InputError(f"{path} declares XML entities, which are never expanded.") from error
@@ -78,7 +80,7 @@ def read_ddti(path: str | os.PathLike[str]) -> DdtiCase:
     marks: dict[int, tuple[str, ...]] = {}
     for mark in root.iterfind("mark"):
         number = mark.findtext("image", "").strip()
-        if not number.isdecimal():
+        if not number.isdecimal() or len(number) > 9:
             raise InputError(f"{path} has a mark whose image number is {number!r}.")
         drawings = (svg.text.strip() for svg in mark.iterfind("svg") if svg.text)
         marks[int(number)] = (*marks.get(int(number), ()), *drawings)

@@ -5,12 +5,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sonomics.cases.case import LengthUnit, Scan
+from sonomics.cases.image import Image
+from sonomics.cases.raster import Raster
+from sonomics.errors import InputError
+
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 # Below this share of the brightest channel, a difference between channels is compression noise.
 _TINT_SHARE = 0.03
 _NOISE_SHARE = 1 / 16
 _SAMPLE_STEP = 5
+
+
+def as_scan(raster: Raster) -> Scan:
+    pixels, notes = raster.pixels, raster.notes
+    if raster.has_colour:
+        if raster.segments:
+            raise InputError(f"{raster.name} is a segmentation; are image and mask swapped?")
+        pixels, notes = to_grey(pixels), notes + colour_notes(pixels)
+    image = Image(pixels, raster.grid, raster.owner)
+    unit: LengthUnit = "mm" if raster.calibrated else "px"
+    return Scan(image, raster.name, unit, raster.modality, raster.patient_key, notes, raster)
 
 
 def to_grey(colour: NDArray[Any]) -> NDArray[Any]:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sonomics.cases import limits
 from sonomics.errors import InputError
 
 # Whole numbers below this count labels; from here on they may be shades of grey.
 _FIRST_SHADE = 32
 _FULL_SCALES = (1, 255, 65535)
 _FEW_VALUES = 8
-_MOST_LABELS = 1000
 # Anti-aliasing, and enlarging a mask several times, blend this far on either side of the edge.
 _EDGE_PX = 3
 # JPEG's ripples, as shares of the range: their peaks, and their height where they are flat.
@@ -23,7 +23,7 @@ def find_labels(values: NDArray[Any], name: str, *, lossy: bool) -> NDArray[Any]
     """The labels, or None for a single region with a soft or noisy edge."""
     present = np.unique(values[values != 0])
     top = present[-1]
-    if len(present) > _MOST_LABELS and top > 1:
+    if len(present) > limits.REGIONS.most and top > 1:
         raise _not_a_mask(name, len(present))
     is_whole = values.dtype.kind != "f" or not (present % 1).any()
     is_numbered = is_whole and top < _FIRST_SHADE

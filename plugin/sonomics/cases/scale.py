@@ -33,18 +33,12 @@ def with_spacing(scan: Scan, spacing: Spacing) -> Scan:
     if len(steps) != grid.ndim:
         raise InputError(f"{scan.name} has {grid.ndim} axes, but the spacing has {len(steps)}.")
     image = replace(scan.image, grid=replace(grid, spacing=tuple(steps)))
-    # From here on, the screen's own calibration no longer applies.
-    raster = scan.raster and replace(scan.raster, panels=())
-    return replace(scan, image=image, unit="mm", raster=raster)
+    return replace(scan, image=image, unit="mm", is_rescaled=True)
 
 
-def panel_spacing(
-    panels: Sequence[Panel], regions: Sequence[Region], scan_name: str
-) -> tuple[float, ...]:
-    """The one scale of the panels that the regions lie in."""
-    scales = sorted(
-        {panel.spacing_mm for panel in panels for region in regions if _touches(region, panel)}
-    )
+def panel_spacing(panels: Sequence[Panel], region: Region, scan_name: str) -> tuple[float, ...]:
+    """The one scale of the panels that the region lies in."""
+    scales = sorted({panel.spacing_mm for panel in panels if _touches(region, panel)})
     if not scales:
         raise InputError(
             f"{scan_name}: the mask lies outside the calibrated parts of the screen. "
@@ -54,7 +48,7 @@ def panel_spacing(
         listed = " and ".join(f"{columns:g} x {rows:g} mm" for rows, columns in scales)
         raise InputError(
             f"{scan_name}: the mask lies across parts of the screen with pixels of {listed}. "
-            "Keep it within one, or choose one `region`."
+            "Keep each region within one."
         )
     return scales[0]
 

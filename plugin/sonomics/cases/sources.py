@@ -3,15 +3,17 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 
+from sonomics.cases import limits
+
 DICOM_SIGNATURE = rb".{128}DICM|[\x02\x08]\0[\0-\x18]\0(UL|CS|UI|OB|.\0\0\0)"
+METAIMAGE_SIGNATURE = rb"(.*\n)?\s*(ObjectType|NDims)\s*="
 SLICE_MODALITIES = frozenset(("CT", "MR", "PT", "NM", "RTDOSE"))
 
-_HEADER_BYTES = 2**20
 _PAIRED = {".hdr": ".img", ".img": ".hdr"}
-_DATA_FILE = re.compile(rb"^(?:data ?file: |\s*ElementDataFile\s*[=:])(.*)$", re.M | re.I)
+_NRRD_DATA = re.compile(rb"[\r\n]data ?file: ([^\r\n]*)", re.IGNORECASE)
+_METAIMAGE_DATA = re.compile(rb"ElementDataFile\s*[=:][\s=:]*([^\r\n]*)")
 _ARCHIVE_DEPTH = 4
 _SAMPLED_FILES = 12
 
@@ -24,8 +26,7 @@ def is_series(path: str | os.PathLike[str]) -> bool:
     from sonomics.cases.formats.dicom_file import are_slices_of_one_study
 
     files = _visible(Path(path), Path.is_file) if Path(path).is_dir() else []
-    spread = files[:: max(1, len(files) // _SAMPLED_FILES)]
-    sample = [each for each in spread if is_dicom(each)]
+    sample = _sample(files)
     return bool(sample) and are_slices_of_one_study(sample)
 
 
@@ -41,11 +42,13 @@ def files_of(path: str | os.PathLike[str]) -> list[Path]:
     return [path, beside] if beside and os.path.isfile(beside) else [path]  # noqa: PTH113
 
 
-def dicom_files(folder: Path, depth: int = _ARCHIVE_DEPTH) -> Iterator[Path]:
-    """The DICOM files in a folder, and in the subfolders that archives make per study and series."""
-    yield from filter(is_dicom, _visible(folder, Path.is_file))
-    for inner in _visible(folder, Path.is_dir) if depth else ():
-        yield from dicom_files(inner, depth - 1)
+def dicom_files(folder: Path) -> Iterator[Path]:
+    """The DICOM files in a folder, and in the subfolders that archives make per series."""
+    return filter(is_dicom, _walk(folder, _ARCHIVE_DEPTH))
+
+
+def sample_of_dicom(folder: Path) -> list[Path]:
+    return _sample(list(_walk(folder, _ARCHIVE_DEPTH)))
 
 
 def is_dicom(path: Path) -> bool:
@@ -65,13 +68,33 @@ def pair_of(path: Path) -> Path | None:
 def data_file_of(path: Path) -> str | None:
     """Where a NRRD or MetaImage header says that its pixels are, unless they follow it."""
     start = _head(path, 512)
-    if not re.match(rb"NRRD|(.*\n)?\s*(ObjectType|NDims)\s*=", start, re.DOTALL):
+    if start.startswith(b"NRRD"):
+        match = _NRRD_DATA.search(nrrd_header(path))
+        return os.fsdecode(match[1].lstrip()) if match else None
+    if not re.match(METAIMAGE_SIGNATURE, start, re.DOTALL):
         return None
-    head = _head(path, _HEADER_BYTES).replace(b"\r\n", b"\n")
-    if head.startswith(b"NRRD"):
-        head = head.partition(b"\n\n")[0]
-    names = [os.fsdecode(match[1].strip()) for match in islice(_DATA_FILE.finditer(head), 1)]
-    return names[0] if names and names[0].upper() != "LOCAL" else None
+    match = _METAIMAGE_DATA.search(_head(path, limits.HEADER_BYTES.most))
+    name = os.fsdecode(match[1].strip()) if match else ""
+    return None if name in ("LOCAL", "Local", "local") else name
+
+
+def nrrd_header(path: Path) -> bytes:
+    """Up to and with the blank line that ends it."""
+    for size in (2**14, limits.HEADER_BYTES.most + 1):
+        head = _head(path, size)
+        if end := re.search(rb"\n\r?\n", head):
+            return head[: end.end()]
+    return head
+
+
+def _sample(files: list[Path]) -> list[Path]:
+    return list(filter(is_dicom, files[:: max(1, len(files) // _SAMPLED_FILES)]))
+
+
+def _walk(folder: Path, depth: int) -> Iterator[Path]:
+    yield from _visible(folder, Path.is_file)
+    for inner in _visible(folder, Path.is_dir) if depth else ():
+        yield from _walk(inner, depth - 1)
 
 
 def _head(path: Path, size: int) -> bytes:

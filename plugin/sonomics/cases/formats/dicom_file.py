@@ -1,11 +1,13 @@
 """Opens DICOM files. No message quotes a header's text, which may identify the patient."""
 
+import re
 import struct
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 import pydicom
 from pydicom import Dataset
@@ -34,6 +36,45 @@ def guarded(path: Path) -> Iterator[None]:
 
 def read_header(path: Path) -> Dataset:
     return pydicom.dcmread(path, force=True, stop_before_pixels=True)
+
+
+def outline_kind(dataset: Dataset) -> str | None:
+    """SEG or RTSTRUCT. Masks stored as plain images call themselves SEG too."""
+    if "SegmentSequence" in dataset:
+        return "SEG"
+    return "RTSTRUCT" if dataset.get("Modality") == "RTSTRUCT" else None
+
+
+def modality(dataset: Dataset) -> str | None:
+    """None also for an enhanced CT that is not in HU, such as a perfusion map."""
+    code = str(dataset.get("Modality") or "")
+    if code == "CT" and "SharedFunctionalGroupsSequence" in dataset:
+        rescale = functional_group(dataset, 0, "PixelValueTransformationSequence")
+        if rescale.get("RescaleType", "HU") != "HU":
+            return None
+    return code if re.fullmatch(r"[A-Z]{2,8}", code) else None
+
+
+def patient_key(dataset: Dataset) -> str | None:
+    return str(dataset.get("PatientID") or "").strip() or None
+
+
+def uids(dataset: Dataset) -> frozenset[str]:
+    keywords = ("SOPInstanceUID", "SeriesInstanceUID", "FrameOfReferenceUID")
+    return frozenset(str(uid) for keyword in keywords if (uid := dataset.get(keyword)))
+
+
+def frame_count(dataset: Dataset) -> int:
+    return max(int(dataset.get("NumberOfFrames") or 1), 1)
+
+
+def functional_group(dataset: Dataset, index: int, keyword: str) -> Dataset:
+    """Where a frame's attributes are: its own group, the shared one, or the file's top level."""
+    for sequence, item in (("PerFrame", index), ("Shared", 0)):
+        groups = dataset.get(f"{sequence}FunctionalGroupsSequence")
+        if groups and (group := groups[item].get(keyword)):
+            return cast(Dataset, group[0])
+    return dataset
 
 
 def are_slices_of_one_study(paths: Sequence[Path]) -> bool:

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
-import numpy as np
 from pydicom import Dataset
 
+from sonomics.cases.formats.dicom_file import functional_group
+from sonomics.cases.formats.dicom_planes import plane_of
 from sonomics.cases.image import Grid
 from sonomics.cases.raster import Panel, Raster
 
@@ -13,12 +15,11 @@ _CENTIMETRES = 3
 _MM_PER_CM = 10
 
 
-def add_geometry(raster: Raster, dataset: Dataset) -> None:
+def add_geometry(raster: Raster, dataset: Dataset, index: int) -> None:
     """An ultrasound screen's own calibration comes first, then the pixel spacing."""
     shape = raster.grid.shape
     panels = tuple(_panels(dataset))
-    spacing = _pair(dataset, "PixelSpacing")
-    position, axes = dataset.get("ImagePositionPatient"), dataset.get("ImageOrientationPatient")
+    spacing = _pair(functional_group(dataset, index, "PixelMeasuresSequence"), "PixelSpacing")
     if spacing == (1, 1) and raster.modality not in ("CT", "MR", "PT"):
         spacing = None  # A converter's placeholder.
 
@@ -35,13 +36,8 @@ def add_geometry(raster: Raster, dataset: Dataset) -> None:
 
     if spacing:
         raster.grid, raster.calibrated = Grid.plain(shape, spacing), True
-        if position and axes:
-            along_row, down = np.array(axes, dtype=float).reshape(2, 3)
-            direction = np.column_stack([along_row, down, np.cross(along_row, down)])
-            thickness = abs(float(dataset.get("SliceThickness") or 0)) or 1.0
-            origin = tuple(map(float, position))
-            cosines = tuple(direction.ravel().tolist())
-            raster.space = Grid((1, *shape), (thickness, *spacing), origin, cosines)
+        if plane := plane_of(dataset, index):
+            raster.space = replace(plane, spacing=spacing).grid(1, plane.thickness)
     elif (aspect := _pair(dataset, "PixelAspectRatio")) and aspect[0] != aspect[1]:
         raster.grid = Grid.plain(shape, (aspect[0] / aspect[1], 1.0))
         raster.notes += ("pixels are not square; lengths are in pixel widths",)

@@ -7,8 +7,9 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
 
+from sonomics.cases.formats.nrrd import segments_in
 from sonomics.cases.image import Grid
-from sonomics.cases.raster import Header, Raster, long_sides
+from sonomics.cases.raster import ALL_FRAMES, Frame, Header, Raster, long_sides
 from sonomics.errors import InputError
 
 _MODALITY, _PATIENT_ID, _FRAME_COUNT = "0008|0060", "0010|0020", "0028|0008"
@@ -33,7 +34,7 @@ def peek(source: sitk.Image | NDArray[Any]) -> Header:
 
 
 def from_array(
-    pixels: NDArray[Any], name: str, frame: int | None = None, *, may_be_colour: bool = True
+    pixels: NDArray[Any], name: str, frame: Frame = None, *, may_be_colour: bool = True
 ) -> Raster:
     if pixels.dtype.kind not in "buif":
         raise InputError(f"{name} holds {pixels.dtype} values, not real numbers.")
@@ -42,23 +43,24 @@ def from_array(
     shape = pixels.shape
     if may_be_colour and _is_colour(pixels, name):
         shape = shape[:-1]
-    _check_dimensions(name, shape)
+    check_dimensions(name, shape)
     raster = Raster(name, np.asarray(pixels), Grid.plain(shape))
-    return raster if frame is None else raster.take_frame(frame)
+    return raster if frame is None or frame is ALL_FRAMES else raster.take_frame(frame)
 
 
-def from_sitk(
-    image: sitk.Image, name: str, frame: int | None = None, *, is_loop: bool = False
-) -> Raster:
-    """The image with the scale and position that can be believed."""
+def from_sitk(image: sitk.Image, name: str, frame: Frame = None) -> Raster:
     raster = as_stored(image, name)
-    if raster.has_colour:
+    if image.HasMetaDataKey("Segment0_ID"):
+        keys = image.GetMetaDataKeys()
+        raster.segments = segments_in({key: image.GetMetaData(key) for key in keys}, name)
+    return believed(raster, frame)
+
+
+def believed(raster: Raster, frame: Frame, *, is_loop: bool = False) -> Raster:
+    """The image with the scale and position that can be believed."""
+    name = raster.name
+    if raster.has_colour and not raster.segments:
         count = raster.pixels.shape[-1]
-        if image.HasMetaDataKey("Segment0_ID"):
-            raise InputError(
-                f"{name} is a segmentation of {count} layers, which is not read. "
-                "Export each segment as a label map."
-            )
         if is_loop or count not in (3, 4):
             raise InputError(
                 f"{name} has {count} values per pixel, as a sequence or vector image has, "
@@ -68,26 +70,31 @@ def from_sitk(
         notes = ("the spacing is a print resolution, so the scale is unknown",)
         grid = Grid.plain(raster.grid.shape)
         raster = replace(raster, grid=grid, calibrated=False, notes=notes)
+    if frame is ALL_FRAMES:
+        return raster
     has_frames = is_loop or frame is not None or _is_cine(raster)
     return raster.take_frame(frame) if has_frames else raster
 
 
 def as_stored(image: sitk.Image, name: str) -> Raster:
     """The image exactly as SimpleITK holds it."""
-    grid = Grid.of(image)
-    _check_dimensions(name, grid.shape)
-    pixels = sitk.GetArrayViewFromImage(image)
-    if pixels.dtype.kind == "c":
-        raise InputError(f"{name} holds complex values. Save their magnitude.")
-    raster = Raster(name, pixels, grid, owner=image)
-    if not _is_placeholder(grid):
-        raster.space = grid
-        # A volume that lies somewhere may well have 1 mm voxels; a cropped picture has none.
-        raster.calibrated = len(long_sides(grid.shape)) == 3 or not _has_unit_spacing(grid)
+    raster = on_grid(name, sitk.GetArrayViewFromImage(image), Grid.of(image), image)
     if image.HasMetaDataKey(_MODALITY):
         raster.modality = image.GetMetaData(_MODALITY).strip() or None
         if image.HasMetaDataKey(_PATIENT_ID):
             raster.patient_key = image.GetMetaData(_PATIENT_ID).strip() or None
+    return raster
+
+
+def on_grid(name: str, pixels: NDArray[Any], grid: Grid, owner: sitk.Image | None = None) -> Raster:
+    check_dimensions(name, grid.shape)
+    if pixels.dtype.kind == "c":
+        raise InputError(f"{name} holds complex values. Save their magnitude.")
+    raster = Raster(name, pixels, grid, owner=owner)
+    if not _is_placeholder(grid):
+        raster.space = grid
+        # A volume that lies somewhere may well have 1 mm voxels; a cropped picture has none.
+        raster.calibrated = len(long_sides(grid.shape)) == 3 or not _has_unit_spacing(grid)
     return raster
 
 
@@ -110,7 +117,7 @@ def _is_colour(pixels: NDArray[Any], name: str) -> bool:
     )
 
 
-def _check_dimensions(name: str, shape: tuple[int, ...]) -> None:
+def check_dimensions(name: str, shape: tuple[int, ...]) -> None:
     if len(shape) not in (2, 3) or 0 in shape:
         raise InputError(
             f"{name} has the shape {shape}, but only 2D images and 3D volumes are read. "

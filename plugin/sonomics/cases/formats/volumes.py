@@ -1,18 +1,24 @@
-"""NRRD, NIfTI and MetaImage, through SimpleITK."""
+"""NRRD, NIfTI, Analyze and MetaImage, whose geometry SimpleITK interprets."""
 
 import gzip
 import math
+import os
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
 
-from sonomics.cases.formats.memory import from_sitk
-from sonomics.cases.raster import Header, Raster, long_sides
+from sonomics.cases import limits
+from sonomics.cases.formats import memory, nifti
+from sonomics.cases.formats.nrrd import NrrdHeader, segments_in
+from sonomics.cases.image import Grid
+from sonomics.cases.raster import ALL_FRAMES, Frame, Header, Raster, long_sides
+from sonomics.cases.sources import data_file_of
 from sonomics.errors import InputError
 
 _IMAGE_IO = {
@@ -25,93 +31,109 @@ _IMAGE_IO = {
     "PNG": "PNGImageIO",
     "TIFF": "TIFFImageIO",
 }
-_MM_PER_UNIT = {"m": 1000.0, "cm": 10.0, "um": 0.001, "micron": 0.001, "microns": 0.001}
-_NRRD_HEAD_BYTES = 8192
-_NIFTI_FLOATS = {"16": "f4", "64": "f8"}
-_GZIP = b"\x1f\x8b"
+_SMALLEST_MM, _LARGEST_MM = 1e-9, 1e9
 
 
 def peek(path: Path, kind: str) -> Header:
     with _reader(path, kind) as reader:
-        reader.ReadImageInformation()
-    return Header(max(2, len(long_sides(reader.GetSize()))))
+        is_loop = kind == "NRRD" and NrrdHeader.of(path).is_loop
+        return Header(2 if is_loop else max(2, len(long_sides(reader.GetSize()))))
 
 
-def read(path: Path, kind: str, frame: int | None) -> Raster:
-    image = decode(path, kind)
-    is_loop = False
-    if kind == "NIfTI":
-        image = _with_missing_values(image, path)
-    if kind == "NRRD":
-        with path.open("rb") as stream:
-            header = stream.read(_NRRD_HEAD_BYTES).partition(b"\n\n")[0].decode("latin-1")
-        is_loop = bool(re.search(r"^kinds:.*\b(list|time)\b", header, re.MULTILINE))
-        unit = re.search(r'^(?:space )?units: *"(\w+)"', header, re.MULTILINE)
-        if unit and (factor := _MM_PER_UNIT.get(unit[1])):
-            image.SetSpacing([step * factor for step in image.GetSpacing()])
-            image.SetOrigin([at * factor for at in image.GetOrigin()])
-    return from_sitk(image, path.name, frame, is_loop=is_loop)
+def read(path: Path, kind: str, frame: Frame) -> Raster:
+    with _reader(path, kind) as reader:
+        memory.check_dimensions(path.name, reader.GetSize()[::-1])
+        if kind == "NIfTI":
+            return memory.believed(_nifti(path, reader), frame)
+        if kind == "NRRD":
+            header = NrrdHeader.of(path)
+            raster = _nrrd(header, reader, is_mask=frame is ALL_FRAMES)
+            return memory.believed(raster, frame, is_loop=header.is_loop)
+        return memory.from_sitk(reader.Execute(), path.name, frame)
 
 
 def decode(path: Path, kind: str) -> sitk.Image:
     """The image that `sitk.ReadImage` gives, unless the file is cut short."""
     with _reader(path, kind) as reader:
         if kind == "NIfTI":
-            reader.ReadImageInformation()
-            _check_nifti_length(path, reader)
+            nifti.layout_of(path).check_length(math.prod(reader.GetSize()))
         image: sitk.Image = reader.Execute()
     return image
 
 
 @contextmanager
 def _reader(path: Path, kind: str) -> Iterator[sitk.ImageFileReader]:
-    if kind == "NIfTI" and not path.name.lower().endswith((".nii", ".nii.gz")):
-        raise InputError(
-            f"{path} is NIfTI or gzip data. If it is NIfTI, end its name in .nii or .nii.gz; "
-            "otherwise unpack it."
-        )
+    """With its header read, and found to be within the limits."""
     reader = sitk.ImageFileReader()
     reader.SetImageIO(_IMAGE_IO.get(kind, ""))
-    reader.SetFileName(str(path))
     try:
+        if kind == "NRRD":
+            NrrdHeader.of(path)
+        _check_data_file(path)
+        reader.SetFileName(str(nifti.layout_of(path).header if kind == "NIfTI" else path))
+        reader.ReadImageInformation()
+        limits.check_size(reader.GetSize()[::-1], path, reader.GetNumberOfComponents())
+        _check_geometry(reader)
         yield reader
     except (RuntimeError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         cause = re.sub(r"^.*\(0x\w+\): ", "", str(error).strip().splitlines()[-1])
         raise InputError(f"{path} is a truncated or damaged {kind} file: {cause}") from error
 
 
-def _with_missing_values(image: sitk.Image, path: Path) -> sitk.Image:
-    """ITK reads a NIfTI file's NaN as 0, which would pass for a measurement."""
-    stored_type = _NIFTI_FLOATS.get(image.GetMetaData("datatype"))
-    if stored_type is None or image.GetNumberOfComponentsPerPixel() > 1:
-        return image
-    content = path.read_bytes()
-    if content.startswith(_GZIP):
-        content = gzip.decompress(content)
-    byte_order = "<" if content[0] else ">"
-    offset = int(float(image.GetMetaData("vox_offset")))
-    stored = np.frombuffer(content, byte_order + stored_type, image.GetNumberOfPixels(), offset)
-    is_finite = np.isfinite(stored)
-    if is_finite.all():
-        return image
-    pixels = sitk.GetArrayFromImage(image)
-    pixels[~is_finite.reshape(pixels.shape)] = np.nan
-    restored: sitk.Image = sitk.GetImageFromArray(pixels, isVector=False)
-    restored.CopyInformation(image)
-    return restored
+def _check_data_file(path: Path) -> None:
+    """ITK would follow a header to a pipe or device, and expand a name as a printf format."""
+    name = data_file_of(path)
+    if name is None:
+        return
+    if "%" in name or name.upper().startswith("LIST") or name == "-":
+        raise InputError(f"{path} spreads its pixels over a list of files. Save it as one file.")
+    if not os.path.isfile(path.parent / name):  # noqa: PTH113 (Path raises on impossible names)
+        raise InputError(f"{path} keeps its pixels in {name!r}, which is missing or not a file.")
 
 
-def _check_nifti_length(path: Path, reader: sitk.ImageFileReader) -> None:
-    """ITK fills in what a NIfTI file lacks, without a word."""
-    bits = math.prod(reader.GetSize()) * int(reader.GetMetaData("bitpix"))
-    expected = int(float(reader.GetMetaData("vox_offset"))) + bits // 8
-    with path.open("rb") as stream:
-        is_gzip = stream.read(2) == _GZIP
-        length = stream.seek(-4, 2) + 4
-        if is_gzip:
-            length = int.from_bytes(stream.read(4), "little")
-    if is_gzip and length != expected:  # The trailer counts only the last block, modulo 2**32.
-        with gzip.open(path) as unpacked:
-            length = unpacked.seek(0, 2)
-    if length < expected:
-        raise EOFError(f"it has {length} of {expected} bytes")
+def _check_geometry(reader: sitk.ImageFileReader) -> None:
+    steps = np.abs(reader.GetSpacing())
+    direction = np.reshape(reader.GetDirection(), (len(steps), -1))
+    numbers = np.abs([*steps, *reader.GetOrigin(), *direction.ravel()])
+    is_finite = (numbers < _LARGEST_MM).all() and (steps > _SMALLEST_MM).all()
+    if not is_finite or abs(np.linalg.det(direction)) < 1e-3:
+        raise EOFError("its spacing, origin or direction is impossible")
+
+
+def _grid(reader: sitk.ImageFileReader, mm_per_unit: float = 1) -> Grid:
+    """A negative spacing reverses its axis, as in the image that ITK would make."""
+    steps = np.array(reader.GetSpacing())
+    direction = np.reshape(reader.GetDirection(), (len(steps), -1)) * np.sign(steps)
+    return Grid(
+        reader.GetSize()[::-1],
+        tuple((np.abs(steps[::-1]) * mm_per_unit).tolist()),
+        tuple(at * mm_per_unit for at in reader.GetOrigin()),
+        tuple(direction.ravel().tolist()),
+    )
+
+
+def _nifti(path: Path, reader: sitk.ImageFileReader) -> Raster:
+    layout, grid = nifti.layout_of(path), _grid(reader)
+    if layout.dtype is None or reader.GetNumberOfComponents() > 1:
+        return memory.as_stored(decode(path, "NIfTI"), path.name)
+    raster = memory.on_grid(path.name, layout.read(grid.shape), grid)
+    if not layout.is_analyze:
+        return raster
+    notes = (f"SPM's scale factor {layout.slope:g} is not applied",) * (layout.slope != 1)
+    # Analyze has no origin, and programs disagree on its orientation.
+    calibrated = set(grid.spacing) != {1}
+    return replace(raster, space=None, calibrated=calibrated, notes=notes)
+
+
+def _nrrd(header: NrrdHeader, reader: sitk.ImageFileReader, *, is_mask: bool) -> Raster:
+    """ITK unpacks a scan faster. A mask is mostly blank, and a slice at a time it stays small."""
+    name, grid = header.path.name, _grid(reader, header.mm_per_unit)
+    layers = reader.GetNumberOfComponents()
+    if is_mask and header.is_plain(layers):
+        dtype = sitk.GetArrayFromImage(sitk.Image([1, 1], reader.GetPixelID())).dtype
+        raster = memory.on_grid(name, header.read(grid.shape, layers, dtype), grid)
+    else:
+        image = reader.Execute()
+        raster = memory.on_grid(name, sitk.GetArrayViewFromImage(image), grid, image)
+    raster.segments = segments_in(header.pairs, name)
+    return raster

@@ -1,0 +1,62 @@
+"""Tells LabelMe, COCO and Slicer's markups apart."""
+
+import json
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from sonomics.cases import limits
+from sonomics.cases.outlines.annotation import Annotation
+from sonomics.cases.outlines.coco import Coco
+from sonomics.cases.outlines.labelme import LabelMe
+from sonomics.cases.outlines.markups import Markups
+from sonomics.errors import InputError
+
+Document = Coco | LabelMe | Markups
+
+_BY_KEY: dict[str, type[Document]] = {"markups": Markups, "shapes": LabelMe, "annotations": Coco}
+
+
+def read_json(path: Path, image: Path) -> Annotation:
+    status = path.stat()
+    limits.FILE_BYTES.check(status.st_size, path)
+    if status.st_size < 2**16:
+        return _parse(path).drawn_on(image, path.name)
+    return _kept(path.resolve(), status.st_size, status.st_mtime_ns).drawn_on(image, path.name)
+
+
+@lru_cache(maxsize=2)
+def _kept(path: Path, size: int, modified: int) -> Document:
+    """One large COCO file serves a whole cohort, so it is parsed once."""
+    return _parse(path)
+
+
+def _parse(path: Path) -> Document:
+    try:
+        content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is truncated or damaged JSON: {error}.") from error
+    model = next((_BY_KEY[k] for k in _BY_KEY if isinstance(content, dict) and k in content), None)
+    if model is None:
+        raise InputError(f"{path} is JSON, but not LabelMe, COCO or 3D Slicer markups.")
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise InputError(
+            f"{path} is a damaged {model.__name__} file: {place}: {fault['msg']}."
+        ) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        for key, value in pairs:
+            if members[key] != value:
+                raise ValueError(f"{key!r} is given twice")
+    return members

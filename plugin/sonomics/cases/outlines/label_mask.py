@@ -1,0 +1,75 @@
+"""Masks of pixels, reduced to their regions so that no whole mask is held beside the scan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sonomics.cases.alignment import align, match_orientation
+from sonomics.cases.case import Region
+from sonomics.cases.image import corner_of, tight_box
+from sonomics.cases.masks import MaskRules, check_not_inverted, find_regions
+from sonomics.cases.outlines.annotation import Wanted, distinctly_named, pick
+from sonomics.cases.raster import Raster, long_sides
+from sonomics.errors import InputError
+
+
+@dataclass(slots=True)
+class LabelMask:
+    raster: Raster
+    rules: MaskRules
+    regions: Sequence[Region] | None = None
+    """On the mask's own grid. A picture's wait for the image, whose orientation may turn it."""
+    references: frozenset[str] = frozenset()
+
+    @classmethod
+    def reduced(cls, raster: Raster, rules: MaskRules) -> "LabelMask":
+        if raster.segments:
+            return cls(raster.without_pixels(), rules, _segments(raster))
+        if len(long_sides(raster.grid.shape)) == 3:
+            return cls(raster.without_pixels(), rules, find_regions(raster))
+        return cls(raster, rules)
+
+    @property
+    def name(self) -> str:
+        return self.raster.name
+
+    @property
+    def has_frames(self) -> bool:
+        return len(long_sides(self.raster.grid.shape)) == 3
+
+    def place(self, image: Raster, wanted: Wanted) -> list[Region]:
+        mask, regions = self.raster, self.regions
+        if regions is None:
+            mask = match_orientation(mask, image)
+            regions = find_regions(mask)
+        elif image.orientation != 1:
+            raise InputError(
+                f"{image.name} has EXIF Orientation {image.orientation}, which the program that "
+                f"made {mask.name} may have ignored. Save the picture as drawn on, without the tag."
+            )
+        if image.frames > 1 and self.has_frames:
+            mask = replace(mask, space=None)  # Time has no place in space.
+        regions = align(pick(regions, wanted, mask.name), mask, image, self.rules)
+        for region in regions:
+            check_not_inverted(region, image.grid.shape, mask.name)
+        return regions
+
+
+def _segments(mask: Raster) -> list[Region]:
+    layers = mask.pixels if mask.has_colour else mask.pixels[..., np.newaxis]
+    box = (tight_box(layers) or (slice(0, 1),) * layers.ndim)[:-1]
+    regions, empty = [], []
+    for segment in mask.segments:
+        if segment.layer >= layers.shape[-1]:
+            raise InputError(f"{mask.name} is damaged: {segment.name} is on a layer that it lacks.")
+        values = layers[box][..., segment.layer]
+        inside = values if segment.value is None else values == segment.value
+        if region := Region.from_mask(segment.name, inside, corner_of(box)):
+            regions.append(replace(region, aliases=(str(segment.value),)))
+        else:
+            empty.append(segment.name)
+    if not regions:
+        raise InputError(f"{mask.name}: the mask is empty.")
+    notes = (f"left out as empty: {', '.join(empty)}",) if empty else ()
+    return distinctly_named([replace(each, notes=notes) for each in regions], mask.name)
