@@ -1,11 +1,12 @@
 """Which features are mapped."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sonomics.errors import SettingsError, suggest
 from sonomics.extraction.maps.families import SWEEPS
 from sonomics.extraction.plan import Branch, Task, plan
+from sonomics.features import Family
 from sonomics.features.catalogue import resolve_family, resolve_features
 from sonomics.settings import Settings
 
@@ -46,13 +47,18 @@ def choose(settings: Settings, ndim: int, names: Sequence[str] = ()) -> list[Bra
 _MAPPED = f"These families have maps: {', '.join(SWEEPS)}."
 
 
+def _has_maps(family: Family, variants: Mapping[str, str]) -> bool:
+    """Other kinds of variant, such as a zone around the region, mean nothing in a window."""
+    return family.name in SWEEPS and variants.keys() <= {"aggregation", "grey scale"}
+
+
 def _expand(name: str) -> list[tuple[str, str, str]]:
     """The image (or "" for all), family and feature of everything that a name stands for."""
     parts = name.split("_", 2)
     image, spelt, *features = parts if len(parts) == 3 else ["", *parts]
     family, variants = resolve_family(spelt)
-    if family.name not in SWEEPS:
-        raise SettingsError(f"{family.name} has no maps. {_MAPPED}")
+    if not _has_maps(family, variants):
+        raise SettingsError(f"{spelt} has no maps. {_MAPPED}")
     if not (found := resolve_features(family, tuple(features))):
         raise SettingsError(f"{name} has no map: it repeats another feature, or is constant.")
     return [(image, "-".join([family.name, *variants.values()]), each.name) for each in found]
@@ -63,9 +69,7 @@ def _kept(tasks: tuple[Task, ...], columns: set[str]) -> tuple[Task, ...]:
     kept = []
     for task in tasks:
         places = [k for k, column in enumerate(task.columns) if column in columns or not columns]
-        # A zone around the region has no counterpart in a window.
-        is_local = set(task.request.variants) <= {"aggregation", "grey scale"}
-        if places and is_local and task.family.name in SWEEPS:
+        if places and _has_maps(task.family, task.request.variants):
             own = tuple(task.columns[k] for k in places)
             request = replace(task.request, features=frozenset(c.split("_", 2)[2] for c in own))
             kept.append(replace(task, request=request, columns=own, slots=task.slots[places]))
