@@ -23,6 +23,7 @@ from sonomics.features.response import RESPONSE
 from sonomics.features.shape import SHAPE
 from sonomics.features.shape2d import SHAPE2D
 from sonomics.features.smoothness import SMOOTHNESS
+from sonomics.features.sonographic import SONOGRAPHIC
 from sonomics.features.spatial import SPATIAL
 from sonomics.features.waveletglrlm import WAVELETGLRLM
 
@@ -55,6 +56,7 @@ _BUILT_IN = {
         HARALICK,
         RESPONSE,
         MAZDA,
+        *SONOGRAPHIC,
     )
 }
 

@@ -1,0 +1,91 @@
+"""Small spots within the lesion. They are looked for on cells half as wide as the other signs'."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sonomics.features.kept import kept
+from sonomics.features.sample import Sample
+from sonomics.features.sonographic.patch import Patch, patch_of
+from sonomics.features.sonographic.signs import sign_family
+from sonomics.features.sonographic.smoothing import Field, Zone, blur, mean, ramp, top_mean
+
+_FINER = 2
+_BRIGHTEST = 0.005
+_NO_FOCUS, _FOCUS = 3.5, 5.0
+"""Prominence, which speckle alone seldom takes above the first."""
+
+
+@kept
+def spots_of(patch: Patch) -> "Spots":
+    return Spots(patch)
+
+
+class Spots:
+    def __init__(self, patch: Patch) -> None:
+        lesion = patch.lesion
+        positions = lesion.lay_out(0, 0, _FINER)
+        grey, scanned = patch.read(positions, _FINER)
+        rows, columns = (
+            np.rint((fine - own[0]) / (own[1] - own[0])).astype(np.intp)
+            for fine, own in zip(positions, lesion.positions, strict=True)
+        )
+        body = lesion.upright(lesion.upright(patch.body)[rows][:, columns])
+        self._body: Zone = scanned & body
+        self._echo: Field = (grey - mean(grey, self._body)) / patch.spread
+
+    @cached_property
+    def _small(self) -> Field:
+        return blur(self._echo, 0.8)
+
+    @cached_property
+    def _medium(self) -> Field:
+        return blur(self._echo, 2.0)
+
+    @cached_property
+    def _background(self) -> Field:
+        return blur(self._echo, 6.0)
+
+    def _prominence(self, smoothed: Field) -> Field:
+        """Height above the background, in standard deviations of speckle. Those are estimated
+        from the mean deviation, which a few spots hardly move."""
+        height = smoothed - self._background
+        return height / (1.25 * mean(np.abs(height), self._body) + 0.02)
+
+    def microcysts(self) -> float:
+        return top_mean(-self._prominence(self._medium)[self._body], 0.03)
+
+    def foci(self) -> dict[str, float]:
+        small = self._prominence(self._small)
+        return {
+            "Count": self._count(small),
+            "Punctate": top_mean(small[self._body], _BRIGHTEST),
+            "Coarse": top_mean(self._medium[self._body], 4 * _BRIGHTEST),
+        }
+
+    def _count(self, prominence: Field) -> float:
+        if not np.isfinite(prominence).all():
+            return np.nan
+        rows, columns = (self._body & (prominence > _NO_FOCUS)).nonzero()
+        near = sliding_window_view(np.pad(prominence, 2), (5, 5))[rows, columns]
+        heights = prominence[rows, columns]
+        return float(ramp(heights[heights == near.max(axis=(1, 2))], _NO_FOCUS, _FOCUS).sum())
+
+
+def _measure(sample: Sample) -> dict[str, float]:
+    return spots_of(patch_of(sample)).foci()
+
+
+FOCI = sign_family(
+    "foci",
+    "Bright spots within the lesion, such as calcifications.",
+    _measure,
+    {
+        "Count": "number of small spots clearly brighter than speckle; a faint one counts in part",
+        "Punctate": "how far the brightest small spots stand out, in standard deviations of the "
+        "lesion's speckle",
+        "Coarse": "how much brighter the brightest larger spots are than the lesion, in standard "
+        "deviations of the tissue around it",
+    },
+)

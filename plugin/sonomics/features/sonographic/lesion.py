@@ -1,0 +1,188 @@
+"""The outline on a grid of square cells, upright, and scaled to the lesion's own size.
+
+Lengths are in radii, those of the circle with the lesion's area. So no sign depends on zoom or
+needs the pixel size. Points and directions are complex: across + i·down.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sonomics.cases import Box, Grid, Region
+from sonomics.errors import UndefinedError
+from sonomics.features.kept import kept
+from sonomics.features.sample import Footprint, Sample
+from sonomics.features.sonographic.smoothing import Field, Zone, blur, smooth_around, taps
+
+Points = NDArray[np.complex128]
+Positions = list[NDArray[np.float64]]
+
+RADIUS = 28
+"""In cells."""
+_MOST_CELLS = 150
+"""Along the lesion's longest side. A long, thin one gets larger cells."""
+_AROUND = 0.85
+_BENEATH = 1.1
+_POINTS = 192
+_LEAST_SIGMA = 0.6
+"""In pixels: any less, and an enlarged outline shows its pixels' steps."""
+
+
+def lesion_of(sample: Sample) -> "Lesion":
+    if sample.ndim != 2:
+        raise UndefinedError("the beam's direction is known only in a 2D picture")
+    return _lesion(sample.footprint, sample.image.grid)
+
+
+@kept
+def _lesion(footprint: Footprint, grid: Grid) -> "Lesion":
+    return Lesion(_largest_part(footprint.outline), grid)
+
+
+def _largest_part(region: Region) -> Region:
+    from scipy.ndimage import label
+
+    parts, count = label(region.inside, np.ones((3, 3)))
+    if count == 1:
+        return region
+    return region.keeping(parts == np.bincount(parts[region.inside]).argmax()) or region
+
+
+def _beam(grid: Grid) -> tuple[int, int]:
+    """The array axis along which depth grows, and its sign.
+
+    That is down the rows, unless the grid says that the picture was stored on its side or mirrored
+    top to bottom. A half turn is how NIfTI's plain axes read, and a slant is the probe's pose.
+    """
+    across_x, down_x, across_y, down_y = np.round(grid.direction, 6).tolist()
+    if abs(down_x) == 1:
+        return 1, int(across_y)
+    return 0, -1 if (across_x, down_y) == (1, -1) else 1
+
+
+class Lesion:
+    def __init__(self, region: Region, grid: Grid) -> None:
+        self.region = region
+        self._grid = grid
+        self._axis, self._sign = _beam(grid)
+        radius = (region.size * grid.spacing[0] * grid.spacing[1] / np.pi) ** 0.5
+        longest = float(np.multiply(region.inside.shape, grid.spacing).max())
+        self._cell = max(radius / RADIUS, longest / _MOST_CELLS)
+        self.positions = self.lay_out(_AROUND, _BENEATH)
+        """Where the cells lie along each axis of the image."""
+        box = tuple(slice(side.start - 1, side.stop + 1) for side in region.box)
+        covered = self.resample(region.within(box), box, self.positions)
+        self.cover: Field = covered / covered.max()
+        """How much of each cell is lesion."""
+        self.inside: Zone = self.cover > 0.5
+
+    def lay_out(self, around: float, beneath: float, finer: int = 1) -> Positions:
+        """Cells over the lesion and some radii more, the same on its left and its right."""
+        positions = []
+        for axis, side in enumerate(self.region.box):
+            step = self._cell / self._grid.spacing[axis] / finer
+            half = (side.stop - side.start) / 2 / step
+            after, sign = (beneath, self._sign) if axis == self._axis else (around, 1)
+            first, last = (int(half + more * RADIUS * finer) + 1 for more in (around, after))
+            offsets = sign * step * (np.arange(-first, last) + 0.5)
+            positions.append((side.start + side.stop - 1) / 2 + offsets)
+        return positions
+
+    def resample(
+        self, pixels: NDArray[Any], box: Box, positions: Positions, finer: int = 1
+    ) -> Field:
+        """The pixels of a box at these positions. Its edge continues beyond it."""
+        rows, columns = (
+            taps(at - side.start, length, max(self._cell / size / finer / 2, _LEAST_SIGMA))
+            for at, side, length, size in zip(
+                positions, box, pixels.shape, self._grid.spacing, strict=True
+            )
+        )
+        return self.upright(rows @ pixels.astype(np.float32, copy=False) @ columns.T)
+
+    def upright(self, cells: NDArray[Any]) -> NDArray[Any]:
+        return cells.T if self._axis else cells
+
+    @cached_property
+    def contour(self) -> Points:
+        """Evenly spaced points, clockwise on the screen."""
+        from skimage.measure import find_contours
+
+        def area(points: Points) -> float:
+            return float((points[:-1].conj() * points[1:]).imag.sum())
+
+        found = find_contours(self.cover, 0.5)
+        closed = max((each[:, 1] + 1j * each[:, 0] for each in found), key=lambda z: abs(area(z)))
+        closed = closed if area(closed) > 0 else closed[::-1]
+        along = np.concatenate([[0], np.abs(np.diff(closed)).cumsum()])
+        # From the highest point, which a left-right flip leaves in its place.
+        start = along[closed.imag.argmin()]
+        even = (start + np.arange(_POINTS) * along[-1] / _POINTS) % along[-1]
+        points: Points = np.interp(even, along, closed)
+        return points
+
+    @cached_property
+    def points_per_radius(self) -> float:
+        return float(RADIUS / np.abs(np.diff(self.contour)).mean())
+
+    def smoothed(self, radii: float) -> Points:
+        """The contour without detail finer than this."""
+        return smooth_around(self.contour, radii * self.points_per_radius)
+
+    @cached_property
+    def cells(self) -> Points:
+        """Each cell of the lesion, from its centre."""
+        rows, columns = self.inside.nonzero()
+        points: Points = columns + 1j * rows
+        return points - points.mean()
+
+    @cached_property
+    def moments(self) -> tuple[float, complex]:
+        """The summed variance along both axes, and the long axis's excess at twice its angle."""
+        return float(np.mean(np.abs(self.cells) ** 2)) + 1 / 6, complex(np.mean(self.cells**2))
+
+    @cached_property
+    def distance(self) -> Field:
+        """From the outline, in radii; negative inside."""
+        from scipy.ndimage import distance_transform_edt
+
+        inside = self.inside
+        rim = inside.copy()
+        rim[1:-1, 1:-1] &= ~(
+            inside[:-2, 1:-1] & inside[2:, 1:-1] & inside[1:-1, :-2] & inside[1:-1, 2:]
+        )
+        cells = distance_transform_edt(~rim).astype(np.float32)
+        distance: Field = (np.where(inside, -cells, cells) - 0.5) / RADIUS
+        return distance
+
+    @cached_property
+    def inwardness(self) -> Field:
+        """0 at the outline, and 1 at the point farthest inside it."""
+        inwardness: Field = self.distance / self.distance.min()
+        return inwardness
+
+    @cached_property
+    def outward(self) -> NDArray[np.complex64]:
+        """At each cell, the direction away from the lesion."""
+        away = slopes(blur(self.distance, 0.1 * RADIUS))
+        outward: NDArray[np.complex64] = away / (np.abs(away) + 1e-6)
+        return outward
+
+    @cached_property
+    def passed(self) -> Field:
+        """How many of the lesion's cells the beam has crossed on its way to each cell."""
+        return self.inside.cumsum(axis=0, dtype=np.float32)
+
+
+def slopes(field: Field) -> NDArray[np.complex64]:
+    """The gradient, per cell."""
+    gradient = np.zeros(field.shape, dtype=np.complex64)
+    gradient.real[:, 1:-1] = (field[:, 2:] - field[:, :-2]) / 2
+    gradient.imag[1:-1] = (field[2:] - field[:-2]) / 2
+    return gradient
+
+
+def tangents(contour: Points) -> Points:
+    return np.roll(contour, -1) - np.roll(contour, 1)
