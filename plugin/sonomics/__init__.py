@@ -7,6 +7,8 @@ from sonomics.errors import CohortError, InputError, SettingsError, SonomicsErro
 
 if TYPE_CHECKING:
     from sonomics.api.catalogue import list_features
+    from sonomics.api.check import check
+    from sonomics.api.collect import add_to_cohort
     from sonomics.api.demo import demo
     from sonomics.api.extract import extract, extract_cohort
     from sonomics.api.map import feature_maps, save_maps
@@ -27,11 +29,13 @@ _HOMES = {
     "Model": "api.predict",
     "Settings": "settings",
     "Study": "api.train",
+    "add_to_cohort": "api.collect",
+    "check": "api.check",
     "demo": "api.demo",
     "extract": "api.extract",
     "extract_cohort": "api.extract",
-    "feature_maps": "api.map",
     "families": "features",
+    "feature_maps": "api.map",
     "grey_window": "imaging.grey_scale",
     "list_features": "api.catalogue",
     "load_model": "api.predict",
@@ -53,11 +57,13 @@ __all__ = [
     "SonomicsError",
     "Study",
     "StudyError",
+    "add_to_cohort",
+    "check",
     "demo",
     "extract",
     "extract_cohort",
-    "feature_maps",
     "families",
+    "feature_maps",
     "grey_window",
     "list_features",
     "load_model",

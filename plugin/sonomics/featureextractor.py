@@ -12,11 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from sonomics.cases import ImageSource
+from sonomics.cases import ImageSource, Region, Scan
 from sonomics.errors import SettingsError, suggest
 from sonomics.extraction import Extractor
+from sonomics.extraction.diagnostics import diagnostics
+from sonomics.extraction.prepare import prepare
 from sonomics.features.catalogue import resolve_family
-from sonomics.settings.model import STOCK
+from sonomics.settings.model import STOCK, Settings
 from sonomics.settings.parameter_file import (
     DEFAULT_SETTING,
     IMAGE_TYPES,
@@ -66,6 +68,8 @@ class RadiomicsFeatureExtractor:
         chosen = {"label": label, "label_channel": label_channel}
         extractor = self._extractor(**{k: v for k, v in chosen.items() if v is not None})
         case = extractor.read(imageFilepath, maskFilepath)
+        if voxelBased:
+            return _maps(case.scan, case.regions[0], extractor.settings_for(case.scan))
         measured = extractor.measure(case.scan, case.regions[0])
         # Scripts tell features from diagnostics by their being arrays.
         features = {name: np.array(value) for name, value in measured.values.items()}
@@ -144,3 +148,14 @@ class RadiomicsFeatureExtractor:
             )
             self._last = state, Extractor(from_parameter_file(plain, _NAME))
         return self._last[1]
+
+
+def _maps(scan: Scan, region: Region, settings: Settings) -> OrderedDict[str, Any]:
+    from sonomics.extraction.maps import map_region
+
+    maps = map_region(scan, region, settings)
+    result: OrderedDict[str, Any] = OrderedDict()
+    if settings.diagnostics:
+        result |= diagnostics(scan, region, prepare(scan, region, settings), settings)
+    result |= {name: maps.cropped(name) for name in maps}
+    return result

@@ -178,3 +178,17 @@ def test_a_setting_is_never_ignored():
         featureextractor.RadiomicsFeatureExtractor(binwidth=5)
     with pytest.raises(sonomics.SettingsError, match="normalize has no effect under imageType LoG"):
         sonomics.Extractor({"imageType": {"LoG": {"sigma": [1], "normalize": True}}})
+
+
+def test_its_voxel_example(radiomics, reference):
+    path = reference / "data" / "pyradiomics_baseline" / "exampleSettings" / "exampleVoxel.yaml"
+    files = [str(file) for file in case_files(reference, "brain2")]
+    ours = featureextractor.RadiomicsFeatureExtractor(path).execute(*files, voxelBased=True)
+    theirs = run_pyradiomics(str(path), *files, voxelBased=True)
+    assert_same_diagnostics(ours, theirs)
+    maps = [name for name in theirs if not name.startswith("diagnostics")]
+    assert maps
+    for name in maps:
+        assert ours[name].GetOrigin() == pytest.approx(theirs[name].GetOrigin())
+        pixels = (sitk.GetArrayFromImage(result[name]) for result in (ours, theirs))
+        np.testing.assert_allclose(*pixels, rtol=1e-6, atol=1e-9)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from sonomics import SonomicsError, __version__
+from sonomics.cli.check import check
 from sonomics.cli.demo import demo
 from sonomics.cli.extract import extract
 from sonomics.cli.features import features
@@ -21,6 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(demo)
+app.command()(check)
 app.command()(extract)
 app.command()(train)
 app.command()(predict)

@@ -3,6 +3,7 @@
 # ruff: noqa: N815 - the fields are the keys of the file
 
 from collections.abc import Mapping
+from math import isnan
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -211,6 +212,10 @@ class _VoxelSetting(_Blanks):
     voxelBatch: int = -1
     """Only limits PyRadiomics' memory, and changes no value."""
 
+    def window(self) -> dict[str, Any]:
+        outside = None if isnan(self.initValue) else self.initValue
+        return {"radius": self.kernelRadius, "masked": self.maskedKernel, "outside": outside}
+
 
 class _ParameterFile(_Blanks):
     setting: _Setting = Field(default_factory=_Setting)
@@ -237,6 +242,7 @@ def from_parameter_file(content: Mapping[str, Any], name: str) -> Settings:
             sorted((file.featureClass or dict.fromkeys(STOCK, ())).items(), key=_shapes_first)
         ),
         "images": _images(file, name),
+        "maps": file.voxelSetting.window(),
     }
     if file.setting.additionalInfo:
         given = file.model_dump(mode="json", exclude_unset=True)
