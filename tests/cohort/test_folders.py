@@ -1,16 +1,20 @@
+import json
 from collections import Counter
 
 import pytest
+from pydicom import Dataset
+from pydicom.uid import RTStructureSetStorage
 
 from sonomics import CohortError
 from sonomics.cohort import CohortOptions
 from sonomics.cohort.reading import read_cohort
+from support.cohorts import RAMP, save_dicom, save_series, save_text
 
 
 def read(folder, *names, **options):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).touch()
+        (folder / name).write_text('{"shapes": []}' if name.endswith(".json") else "")
     return read_cohort(folder, CohortOptions(**options))
 
 
@@ -24,6 +28,12 @@ def read(folder, *names, **options):
         ("lesion_1.png", "lesion_1_mask.png"),
         ("x.nii.gz", "x-seg.nii.gz"),
         ("x.nrrd", "x.seg.nrrd"),
+        ("x.png", "x.json"),
+        ("x.png", "x.roi"),
+        ("x.png", "x.mrk.json"),
+        ("x.tif", "x_RoiSet.zip"),
+        ("p1/left lobe.tif", "p1/RoiSet.zip"),
+        ("p1/neck.nrrd", "p1/Segmentation.seg.nrrd"),
         ("brain1_image.nrrd", "brain1_label.nrrd"),
         ("p1/image.nrrd", "p1/mask.nrrd"),
         ("image_01.png", "mask_01.png"),
@@ -38,6 +48,57 @@ def read(folder, *names, **options):
 def test_usual_layouts_pair(tmp_path, image, mask):
     (entry,) = read(tmp_path, image, mask, "._x.png", "Thumbs.db").entries
     assert (entry.image, entry.mask, entry.problem, entry.patient) == (image, mask, None, None)
+
+
+def pairs(cohort):
+    return [(entry.image, entry.mask) for entry in cohort.entries]
+
+
+@pytest.mark.parametrize(
+    ("series", "mask"),
+    [
+        ("{}", "{}_mask.nrrd"),
+        ("{}", "{}.seg.nrrd"),
+        ("{}", "{}/gtv_mask.nii.gz"),
+        ("images/{}", "masks/{}.nii.gz"),
+        ("{}/CT", "{}/mask.nrrd"),
+        ("{}/2019/3.000 neck", "{}/masks/{}.nrrd"),
+    ],
+)
+def test_a_series_is_one_image(tmp_path, series, mask):
+    expected = [(series.format(each), mask.format(each, each)) for each in ("p1", "p2")]
+    for folder, _ in expected:
+        save_series(tmp_path / folder, folder)
+    assert pairs(read(tmp_path, *(mask for _, mask in expected))) == expected
+
+
+def test_structure_sets_find_the_series_that_they_refer_to(tmp_path):
+    for number, place in enumerate(["p1/plain/RS", "p1/other/1-1.dcm"]):
+        referred = Dataset()
+        referred.SeriesInstanceUID = save_series(tmp_path / "p1" / ("plain", "late")[number], "1")
+        more = {"SOPClassUID": RTStructureSetStorage, "ReferencedSeriesSequence": [referred]}
+        save_dicom(tmp_path / place, RAMP, "1", "RTSTRUCT", **more)
+    assert pairs(read(tmp_path)) == [("p1/late", "p1/other/1-1.dcm"), ("p1/plain", "p1/plain/RS")]
+
+
+def test_slices_outlined_one_by_one_stay_images(tmp_path):
+    save_series(tmp_path / "p1", "1")
+    assert ("p1/IM1", "p1/IM1_mask.png") in pairs(read(tmp_path, "p1/IM1_mask.png"))
+
+
+def test_a_mask_named_after_a_missing_image_takes_no_other(tmp_path):
+    cohort = read(tmp_path, "a/1.png", "a/1_mask.png", "b/2.png", "b/3_mask.png")
+    assert pairs(cohort)[1:] == [("b/2.png", ""), ("", "b/3_mask.png")]
+
+
+def test_one_coco_file_serves_its_images_and_other_json_is_not_read(tmp_path):
+    images = [{"id": at, "file_name": f"{name}.jpg"} for at, name in enumerate("abc")]
+    outlines = [{"image_id": at} for at in (0, 0, 2)]
+    save_text(tmp_path / "all.json", json.dumps({"images": images, "annotations": outlines}))
+    save_text(tmp_path / "b.json", '{"EchoTime": 0.03}')
+    cohort = read(tmp_path, *(f"images/{name}.jpg" for name in "abc"))
+    assert [mask for _, mask in pairs(cohort)] == ["all.json", "", "all.json"]
+    assert "b.json" in cohort.remarks[-1]
 
 
 def test_a_folder_per_class(tmp_path):

@@ -1,5 +1,8 @@
+import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
+import SimpleITK as sitk
 
 import sonomics
 from sonomics.cohort.tables import read_table
@@ -13,6 +16,7 @@ from support.cohorts import (
     save,
     save_dicom,
     save_pairs,
+    save_series,
     save_text,
 )
 
@@ -120,3 +124,46 @@ def test_an_output_never_replaces_its_manifest(tmp_path):
     manifest = save_text(save_pairs(tmp_path, "a") / "m.csv", "image,mask", "a.png,a_mask.png")
     with pytest.raises(sonomics.CohortError, match="is an input"):
         extract(manifest, output=manifest)
+
+
+def test_the_workbook_has_four_sheets_with_frozen_headers(tmp_path):
+    save(save_pairs(tmp_path, "a", "b") / "b_mask.png", BOX * 0)
+    table = extract(tmp_path, spacing=0.1, output=tmp_path / "t.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "t.xlsx")
+    assert book.sheetnames == ["features", "failures", "dictionary", "settings"]
+    assert {sheet.freeze_panes for sheet in book} == {"B2"}
+    rows = {sheet.title: {row[0]: row for row in sheet.values} for sheet in book}
+    assert list(rows["failures"]) == ["id", "b"]
+    assert "empty" in rows["failures"]["b"][-1]
+    assert list(rows["dictionary"])[1:] == [name for name in table if name.startswith("original")]
+    assert "mm²" in rows["dictionary"][AREA]
+    assert rows["settings"]["settings.name"][1] == '"ultrasound"'
+    assert read_table(tmp_path / "t.xlsx").attrs == table.attrs
+
+
+def test_too_many_columns_for_excel_are_said_before_the_run(tmp_path):
+    images = [{"log": {"sigma": 1 + step / 100}} for step in range(180)]
+    stages = []
+    with pytest.raises(sonomics.CohortError, match="do not fit in Excel"):
+        extract(
+            save_pairs(tmp_path, "a"),
+            settings={"images": images},
+            output=tmp_path / "t.xlsx",
+            progress=lambda stage, *_: stages.append(stage),
+        )
+    assert "Extracting" not in stages
+
+
+def test_a_series_is_an_image_of_a_manifest(tmp_path):
+    save_series(tmp_path / "ct", "MRN-9041")
+    sitk.WriteImage(sitk.GetImageFromArray(np.stack([BOX] * 3)), str(tmp_path / "m.nrrd"))
+    table = extract(save_text(tmp_path / "m.csv", "image,mask", "ct\\,m.nrrd"), settings="generic")
+    assert table.loc[0, ["id", "patient", MEAN]].tolist() == ["ct", "dicom-1", 98.5]
+
+
+def test_every_ddti_image_ends_as_a_row_or_a_named_cause(reference):
+    table = extract(reference / "data/ddti/raw", settings={"features": ["firstorder"]})
+    assert table["image"].nunique() == 480
+    assert table[MEAN].notna().tolist() == table["cause"].isna().tolist()
+    assert all(".xml" in cause or ".jpg" in cause for cause in table["cause"].dropna())
+    assert not any("fault in Sonomics" in cause for cause in table["cause"].dropna())

@@ -35,12 +35,25 @@ def save_text(path, *lines, encoding="utf-8"):
     return path
 
 
-def save_dicom(path, pixels, patient_id, modality="US"):
+def save_dicom(path, pixels, patient_id, modality="US", **more):
     data = Dataset()
     data.file_meta = FileMetaDataset()
     data.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     data.SOPClassUID, data.SOPInstanceUID = UltrasoundImageStorage, generate_uid()
     data.Modality, data.PatientID, data.PatientName = modality, patient_id, "Hidden^Name"
+    data.StudyDate, data.PatientBirthDate = "20190317", "19540622"
+    data.update(more)
+    path.parent.mkdir(parents=True, exist_ok=True)
     data.set_pixel_data(pixels, "MONOCHROME2", 8)
     data.save_as(path, enforce_file_format=True)
     return path
+
+
+def save_series(folder, patient_id):
+    """Three CT slices of the ramp, in files without an extension. Returns the series' UID."""
+    study, series = generate_uid(), generate_uid()
+    for at in range(3):
+        place = {"ImagePositionPatient": [0, 0, at], "ImageOrientationPatient": [1, 0, 0, 0, 1, 0]}
+        ids = {"StudyInstanceUID": study, "SeriesInstanceUID": series}
+        save_dicom(folder / f"IM{at}", RAMP, patient_id, "CT", PixelSpacing=[1, 1], **place, **ids)
+    return series

@@ -11,7 +11,7 @@ from sonomics.cohort.worker import Outcome
 from sonomics.errors import CohortError
 from sonomics.settings import Settings
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS = 30  # a scheduler that a batch job starts along with the run needs a while
 _BATCHES, _LARGEST_BATCH = 1000, 16  # a scheduler spends a millisecond or so on each
 
 # Each thread of a Dask worker hands its cases to a process from this pool. So a crash costs the

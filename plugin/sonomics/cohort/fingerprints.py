@@ -45,7 +45,7 @@ def task_key(task: Task) -> bytes | None:
 
 
 def _content_digest(path: Path) -> bytes:
-    """A large file that many cases share, such as a COCO file, is read once while it is unchanged."""
+    """A large file that many cases share, as COCO's is, is read once while it is unchanged."""
     status = path.stat()
     if status.st_size < _LARGE_BYTES:
         return hashlib.sha256(path.read_bytes()).digest()

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-_IMAGE_FOLDER = re.compile(r"(image|img|scan)s?(tr|ts)?", re.IGNORECASE)
+_IMAGE_FOLDER = re.compile(r"(jpeg)?(image|img|scan)s?(tr|ts)?", re.IGNORECASE)
 _MASK_FOLDER = re.compile(
     r"(mask|label|seg|segmentation|annotation|outline|roi|gt|ground[ _-]?truth)s?(tr|ts)?",
     re.IGNORECASE,

@@ -62,7 +62,7 @@ def _check_columns(sheet: Sheet) -> None:
 
 def _path(cell: str, root: Path) -> str:
     """Windows adds quotes and backslashes, and macOS stores accents apart from their letters."""
-    name = cell.strip().strip('"“”').strip().replace("\\", "/")
+    name = cell.strip().strip('"“”').strip().replace("\\", "/").rstrip("/")
     if name.isascii():
         return name
     spellings = (name, normalize("NFC", name), normalize("NFD", name))

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from sonomics.cohort.contents import sort_out
 from sonomics.cohort.entries import Cohort, Entry, is_image_or_outline, name_entries, some
 from sonomics.cohort.folders import add_folder_columns, list_files, pair_files
 from sonomics.cohort.manifest import read_manifest
@@ -47,11 +48,11 @@ def _manifests_in(folder: Path) -> list[Path]:
 
 
 def _read_folder(root: Path, options: CohortOptions) -> tuple[Cohort, CohortOptions]:
-    files = list_files(root)
-    pictures = list(filter(is_image_or_outline, files))
-    entries = ddti_entries(root, pictures)
+    contents = sort_out(root, list_files(root))
+    entries = ddti_entries(root, contents.files)
     used = {name for entry in entries for name in (entry.image, entry.mask)}
-    entries += pair_files([file for file in pictures if str(file) not in used])
+    contents.files = [file for file in contents.files if str(file) not in used]
+    entries += pair_files(root, contents)
     if not any(entry.image and entry.mask for entry in entries):
         raise CohortError(
             f"{root} holds no image with a mask. Name them like x.png and x_mask.png, put them in "
@@ -61,7 +62,7 @@ def _read_folder(root: Path, options: CohortOptions) -> tuple[Cohort, CohortOpti
     name_entries(entries)
     cohort = Cohort(root, entries)
 
-    others = [root / file for file in files if not is_image_or_outline(file)]
+    others = [root / file for file in contents.others]
     given = [] if options.metadata is None else [Path(options.metadata)]
     if workbook := breast_workbook([*given, *others], entries):
         options = describe_breast(cohort, workbook, options)

@@ -5,10 +5,11 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from uuid import uuid4
+from zlib import crc32
 
 from sonomics.cohort.cells import Cell
 from sonomics.cohort.grid import RECORD_KEY as RECORD_KEY
@@ -93,10 +94,14 @@ def restore(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
+def _draft_of(path: Path, tag: str) -> Path:
+    return path.with_name(f".{crc32(os.fsencode(path.name)):x}-{tag}.part")
+
+
 @contextmanager
 def _drafting(path: Path) -> Iterator[Path]:
     """A hidden file beside the path, which is gone afterwards."""
-    draft = path.with_name(f".{uuid4().hex}.part")
+    draft = _draft_of(path, uuid4().hex)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -119,6 +124,9 @@ def _replacing(path: Path) -> Iterator[Path]:
         with draft.open("ab") as file:
             os.fsync(file.fileno())
         draft.replace(path)
+    for stale in path.parent.glob(_draft_of(path, "*").name):  # left by a run that was killed
+        with suppress(OSError):
+            stale.unlink()
 
 
 def _texts(cells: Iterable[object]) -> Iterator[str]:
