@@ -15,6 +15,8 @@ from sonomics.study.parts import PARTS, Estimator
 from sonomics.study.recipe import Recipe, Step, Value
 from sonomics.study.statistics import log_loss, youden_threshold
 
+_PROBED_ROWS = 64
+
 
 @dataclass(frozen=True, slots=True)
 class Fitted:
@@ -59,9 +61,9 @@ class Fitted:
             weights[used] = self.pipeline[-1].coef_[0]
             return weights
         for column in used[~np.isnan(X[:, used]).all(axis=0)]:
-            both = np.stack([X, X])
+            both = np.stack([X[:: 1 + len(X) // _PROBED_ROWS]] * 2)
             both[:, :, column] = np.nanquantile(X[:, column], [[0.1], [0.9]])
-            low, high = self.probabilities(np.vstack(both))[:, 1].reshape(2, -1).mean(axis=1)
+            low, high = self.probabilities(np.concatenate(both))[:, 1].reshape(2, -1).mean(axis=1)
             weights[column] = high - low
         return weights
 

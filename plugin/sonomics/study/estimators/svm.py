@@ -11,8 +11,8 @@ from sonomics.study.estimators.svm_dual import solve_path
 from sonomics.study.folds import Codes
 from sonomics.study.forms import Form, Gaussians, Linear, Matrix
 
-C_GRID = 2.0 ** np.arange(-5, 16, 2)
-GAMMA_GRID = 2.0 ** np.arange(-15, 4, 2)
+C_GRID: Matrix = np.exp2(np.arange(-5, 16, 2))
+GAMMA_GRID: Matrix = np.exp2(np.arange(-15, 4, 2))
 
 
 class Svm(MarginClassifier):
