@@ -68,9 +68,8 @@ def test_time_is_never_depth(tmp_path, load):
     case = read_case(loop, LESION, frame=2)
     assert (case.scan.image.grid.shape, values(case).mean()) == ((48, 64), 108.5)
     assert peek(loop).ndim == 2
-    for mask in (LESION, np.stack([LESION] * 3)):
-        with pytest.raises(InputError, match="3 frames; say which"):
-            read_case(loop, mask)
+    with pytest.raises(InputError, match="3 frames; say which"):
+        read_case(loop, LESION)
     for frame in (0, 4):
         with pytest.raises(InputError, match="count from 1 to 3"):
             read_scan(loop, frame=frame)
@@ -99,6 +98,8 @@ def test_the_panel_that_holds_the_mask_sets_the_scale(tmp_path):
     assert scan.unit == "px"
     assert read_case(scan, LESION).scan.image.grid.spacing == (0.1, 0.1)
     assert read_case(scan, np.roll(LESION, 22, 1)).scan.image.grid.spacing == (0.2, 0.2)
+    both = read_case(scan, LESION + 2 * np.roll(LESION, 22, 1))
+    assert [both.scan_of(each).image.grid.spacing[0] for each in both.regions] == [0.1, 0.2]
     across = np.roll(LESION, 10, 1)
     with pytest.raises(InputError, match=r"0\.1 x 0\.1 mm and 0\.2 x 0\.2 mm"):
         read_case(scan, across)
@@ -130,3 +131,36 @@ def test_a_ct_slice_is_in_hounsfield_units_and_meets_its_mask_in_space(tmp_path)
     assert "007" not in repr(case)
     with pytest.raises(InputError, match="outside the image"):
         read_case(path, placed(cropped, (0.8, 0.5, 1), (6, 25, 35)))
+
+
+@pytest.mark.parametrize(
+    "syntax",
+    [
+        "JPEGLosslessProcess14_1",
+        "JPEGLSLossless",
+        "JPEG2000Lossless",
+        "RLELossless",
+        "DeflatedExplicitVRLittleEndian",
+        "ExplicitVRBigEndian",
+        "ImplicitVRLittleEndian",
+    ],
+)
+@pytest.mark.parametrize("kind", ["grey", "colour", "signed"])
+def test_every_lossless_encoding_gives_the_same_pixels(tmp_path, syntax, kind):
+    import gdcm
+
+    pixels = {"grey": GREY, "colour": rgb(GREY, GREY // 2, GREY // 3)}.get(kind)
+    pixels = GREY.astype(np.int16) * 9 - 1000 if pixels is None else pixels
+    path = save_dicom(tmp_path / "a", pixels, "RGB" if kind == "colour" else "MONOCHROME2")
+    reader, change = gdcm.ImageReader(), gdcm.ImageChangeTransferSyntax()
+    reader.SetFileName(str(path))
+    assert reader.Read()
+    change.SetTransferSyntax(gdcm.TransferSyntax(getattr(gdcm.TransferSyntax, syntax)))
+    change.SetInput(reader.GetImage())
+    assert change.Change()
+    writer = gdcm.ImageWriter()
+    writer.SetFileName(str(tmp_path / "b"))
+    writer.SetFile(reader.GetFile())
+    writer.SetImage(change.GetOutput())
+    assert writer.Write()
+    np.testing.assert_array_equal(read_scan(tmp_path / "b").raster.pixels, pixels)

@@ -8,6 +8,8 @@ import SimpleITK as sitk
 
 from sonomics import InputError
 from sonomics.cases import MaskRules, peek, read_case, read_scan
+from sonomics.cases.formats import volumes
+from support.exports import CT_LESION, save_segmentation
 from support.scans import (
     GREY,
     LESION,
@@ -144,3 +146,33 @@ def test_centimetres_in_a_nrrd_header_become_millimetres(tmp_path):
 def test_what_is_no_image_is_refused(image):
     with pytest.raises(InputError):
         read_scan(image)
+
+
+@pytest.mark.parametrize(
+    ("slope", "intercept", "dtype"),
+    [(1, -1024, np.int16), (-300, 7, np.int32), (0.25, 0.5, np.float32), (0, 9, np.uint16)],
+)
+def test_a_rescaled_nifti_stays_as_small_as_its_values_allow(tmp_path, slope, intercept, dtype):
+    stored = np.stack([GREY * 0, GREY]).astype(np.uint16)
+    path = save_volume(tmp_path / "a.nii", placed(stored))
+    content = bytearray(path.read_bytes())
+    content[112:120] = np.array([slope, intercept], "<f4").tobytes()
+    path.write_bytes(content)
+    pixels = read_scan(path).image.pixels
+    # A slope of 0 means that there is no rescale.
+    expected = stored.astype(float) * slope + intercept if slope else stored
+    np.testing.assert_array_equal(pixels, expected)
+    assert pixels.dtype == dtype
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize("layers", [1, 2])
+def test_a_mask_read_a_slice_at_a_time_is_the_same(tmp_path, monkeypatch, compressed, layers):
+    monkeypatch.setattr(volumes, "_LARGE_MASK", 0)
+    path = tmp_path / "a.nrrd"
+    if layers == 1:
+        sitk.WriteImage(placed(CT_LESION.astype(np.int16) * 300), path, compressed)
+    else:
+        save_segmentation(path, [1 - CT_LESION, CT_LESION], [("nodule", 1, 1)])
+    case = read_case(np.zeros(CT_LESION.shape), path)
+    np.testing.assert_array_equal(case.regions[0].within(case.scan.image.grid.whole), CT_LESION)

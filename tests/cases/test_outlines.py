@@ -89,11 +89,11 @@ def test_a_simple_polygon_covers_the_centres_that_scikit_image_finds(seed):
     rng = np.random.default_rng(seed)
     angles = (np.arange(12) + rng.random(12)) * np.pi / 6
     vertices = (23.5, 30) + rng.uniform(3, 25, (12, 1)) * np.c_[np.sin(angles), np.cos(angles)]
-    region = Outline("1", vertices).rasterise((48, 64))
+    region = Outline("1", (vertices,)).rasterise((48, 64))
     expected = grid_points_in_poly((48, 64), vertices)
     np.testing.assert_array_equal(region.within(np.s_[0:48, 0:64]), expected)
 
 
 def test_going_round_twice_cuts_no_hole():
     square = [(0.5, 0.5), (0.5, 5.5), (4.5, 5.5), (4.5, 0.5)]
-    assert Outline("1", np.array(square * 2)).rasterise((9, 9)).size == 20
+    assert Outline("1", (np.array(square * 2),)).rasterise((9, 9)).size == 20

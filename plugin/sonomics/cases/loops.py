@@ -12,7 +12,7 @@ from sonomics.errors import InputError
 def stack_of(one_frame: Raster, chosen: int | None) -> Raster:
     """The whole loop, without its pixels."""
     grid = Grid.plain((one_frame.frames, *one_frame.grid.shape))
-    return replace(one_frame, grid=grid, space=None, frame=chosen).without_pixels()
+    return replace(one_frame, grid=grid, space=one_frame.stack_space, frame=chosen).without_pixels()
 
 
 def frames_of(

@@ -76,6 +76,8 @@ class Raster:
     frames: int = 1
     frame: int | None = None
     """Which of a loop's frames this is, counted from 1."""
+    stack_space: Grid | None = None
+    """Where all the frames lie, if they are the slices of a volume."""
     segments: tuple[Segment, ...] = ()
     uids: frozenset[str] = field(default=frozenset(), repr=False)
     """Those by which a DICOM mask may reference it."""
@@ -105,7 +107,9 @@ class Raster:
         if grid.ndim == 2:
             return self
         flat = Grid.plain(grid.shape[1:], grid.spacing[1:])
-        taken = replace(self, pixels=self.pixels[index], grid=flat, space=None)
+        taken = replace(
+            self, pixels=self.pixels[index], grid=flat, space=None, stack_space=self.space
+        )
         taken.set_frame(index, grid.shape[0])
         return taken
 

@@ -84,9 +84,7 @@ def _with_mask_in_memory(
         scan = _scan_for(annotation, source, frame)
     else:
         fits = isinstance(mask, np.ndarray) and mask.shape == scan.image.grid.shape
-        annotation = LabelMask.reduced(
-            decode(mask, "mask", ALL_FRAMES, may_be_colour=not fits), rules
-        )
+        annotation = LabelMask(decode(mask, "mask", ALL_FRAMES, may_be_colour=not fits), rules)
     return _placed(annotation, scan, source, wanted, frame, None)
 
 
@@ -142,7 +140,7 @@ def _as_viewed(image: Raster, scan: Scan, spacing: Spacing | None) -> Raster:
 def _scaled(scans: list[Scan], regions: list[Region], spacing: Spacing | None) -> Case:
     """Each region is measured at the user's scale, or else at that of its part of the screen."""
     first = scans[0]
-    has_panels = first.raster is not None and first.raster.panels and not first.is_rescaled
+    has_panels = first.raster and first.raster.panels and not first.is_rescaled
     if spacing is None and not has_panels and len(scans) == 1:
         return Case(first, tuple(regions))
     scaled: dict[tuple[Scan, object], Scan] = {}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from sonomics.cases import limits
+from sonomics.errors import InputError
 
 DICOM_SIGNATURE = rb".{128}DICM|[\x02\x08]\0[\0-\x18]\0(UL|CS|UI|OB|.\0\0\0)"
 METAIMAGE_SIGNATURE = rb"(.*\n)?\s*(ObjectType|NDims)\s*="
@@ -73,16 +74,24 @@ def data_file_of(path: Path) -> str | None:
         return os.fsdecode(match[1].lstrip()) if match else None
     if not re.match(METAIMAGE_SIGNATURE, start, re.DOTALL):
         return None
-    match = _METAIMAGE_DATA.search(_head(path, limits.HEADER_BYTES.most))
+    match = _METAIMAGE_DATA.search(metaimage_header(path))
     name = os.fsdecode(match[1].strip()) if match else ""
     return None if name in ("LOCAL", "Local", "local") else name
 
 
 def nrrd_header(path: Path) -> bytes:
     """Up to and with the blank line that ends it."""
+    return _head_until(path, re.compile(rb"\n\r?\n"))
+
+
+def metaimage_header(path: Path) -> bytes:
+    return _head_until(path, re.compile(rb"ElementDataFile[^\n]*\n"))
+
+
+def _head_until(path: Path, ending: re.Pattern[bytes]) -> bytes:
     for size in (2**14, limits.HEADER_BYTES.most + 1):
         head = _head(path, size)
-        if end := re.search(rb"\n\r?\n", head):
+        if end := ending.search(head):
             return head[: end.end()]
     return head
 
@@ -109,4 +118,7 @@ def _head(path: Path, size: int) -> bytes:
 
 
 def _visible(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
-    return sorted(each for each in folder.iterdir() if each.name[0] != "." and wanted(each))
+    try:
+        return sorted(each for each in folder.iterdir() if each.name[0] != "." and wanted(each))
+    except OSError as error:
+        raise InputError(f"{folder} cannot be opened: {error.strerror}.") from error

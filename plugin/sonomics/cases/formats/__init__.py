@@ -101,7 +101,10 @@ class File:
         if self.format in (DDTI, JSON, IMAGEJ, ROI_SET):
             problem = f"is {self.format.name}, not an image; are image and mask swapped?"
         elif self.format is _UNKNOWN:
-            problem = f"is in no format that Sonomics knows. Save it as {_READABLE}."
+            problem = (
+                f"is in no format that Sonomics knows. Save an image or mask as {_READABLE}, "
+                "and give outlines as their tool saved them."
+            )
         else:
             problem = f"is {self.format.name}, which is not read. Save it as {_READABLE}."
         raise InputError(f"{self.path} {problem}")

@@ -78,6 +78,8 @@ def _plugin(syntax: uid.UID, header: Dataset, path: Path) -> str:
     if not decoder.is_available:
         package = "pylibjpeg pylibjpeg-openjpeg" if "2000" in syntax.name else "python-gdcm"
         raise InputError(f"{path} needs a decoder for {syntax.name}: pip install {package}")
-    # GDCM ends the process on some damaged streams, so it gets only what Pillow cannot decode.
+    # GDCM ends the process on some damaged streams, so it gets only what the others cannot decode.
+    if "pyjpegls" in decoder.available_plugins:
+        return "pyjpegls"
     is_deep = header.BitsStored > 8 and (header.SamplesPerPixel > 1 or "2000" not in syntax.name)
     return "pillow" if "pillow" in decoder.available_plugins and not is_deep else ""

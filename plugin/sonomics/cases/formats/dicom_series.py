@@ -18,6 +18,8 @@ from sonomics.cases.raster import ALL_FRAMES, Frame, Header, Raster
 from sonomics.cases.sources import dicom_files, sample_of_dicom
 from sonomics.errors import InputError
 
+_LISTED = 20
+
 
 @dataclass(frozen=True, slots=True)
 class Member:
@@ -125,7 +127,8 @@ def _chosen(slices: list[Member], references: frozenset[str], folder: Path) -> l
     if len(named) == 1:
         return [each for each in slices if each.series in named]
     labels = {each.series: each.label for each in slices}
-    listed = ", ".join(f"{labels[series]} ({count} files)" for series, count in counts.items())
+    largest = counts.most_common(_LISTED)
+    listed = ", ".join(f"{labels[series]} ({count} files)" for series, count in largest)
     raise InputError(
         f"{folder} holds {len(counts)} series, and no mask says which is meant: {listed}. "
         "Put the one to be measured in a folder of its own."

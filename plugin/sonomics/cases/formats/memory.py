@@ -72,8 +72,9 @@ def believed(raster: Raster, frame: Frame, *, is_loop: bool = False) -> Raster:
         raster = replace(raster, grid=grid, calibrated=False, notes=notes)
     if frame is ALL_FRAMES:
         return raster
-    has_frames = is_loop or frame is not None or _is_cine(raster)
-    return raster.take_frame(frame) if has_frames else raster
+    if is_loop or _is_cine(raster):
+        return replace(raster, space=None).take_frame(frame)
+    return raster if frame is None else raster.take_frame(frame)
 
 
 def as_stored(image: sitk.Image, name: str) -> Raster:

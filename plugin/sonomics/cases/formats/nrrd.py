@@ -32,7 +32,6 @@ class NrrdHeader:
     @classmethod
     def of(cls, path: Path) -> "NrrdHeader":
         head = nrrd_header(path)
-        limits.HEADER_BYTES.check(len(head), path)
         fields, pairs = {}, {}
         for line in head.splitlines():
             if match := re.match(r"([^#].*?):([ =])(.*)", line.decode(errors="replace")):

@@ -18,7 +18,7 @@ from sonomics.cases.formats import memory, nifti
 from sonomics.cases.formats.nrrd import NrrdHeader, segments_in
 from sonomics.cases.image import Grid
 from sonomics.cases.raster import ALL_FRAMES, Frame, Header, Raster, long_sides
-from sonomics.cases.sources import data_file_of
+from sonomics.cases.sources import data_file_of, metaimage_header, nrrd_header
 from sonomics.errors import InputError
 
 _IMAGE_IO = {
@@ -31,6 +31,14 @@ _IMAGE_IO = {
     "PNG": "PNGImageIO",
     "TIFF": "TIFFImageIO",
 }
+_METAIMAGE_VALUES = {
+    b"NDims": rb"[1-9]",
+    b"DimSize": rb"[1-9]\d{0,8}(\s+[1-9]\d{0,8})*",
+    b"ElementNumberOfChannels": rb"[1-9]\d{0,3}",
+    b"CompressedDataSize": rb"\d{1,10}",
+    **dict.fromkeys((b"ObjectType", b"ObjectSubType", b"Comment", b"Name"), rb".{0,200}"),
+}
+_LARGE_MASK = 2**24
 _SMALLEST_MM, _LARGEST_MM = 1e-9, 1e9
 
 
@@ -68,10 +76,13 @@ def _reader(path: Path, kind: str) -> Iterator[sitk.ImageFileReader]:
     reader.SetImageIO(_IMAGE_IO.get(kind, ""))
     try:
         if kind == "NRRD":
-            NrrdHeader.of(path)
+            limits.HEADER_BYTES.check(len(nrrd_header(path)), path)
+        if kind == "MetaImage":
+            _check_metaimage(path)
         _check_data_file(path)
         reader.SetFileName(str(nifti.layout_of(path).header if kind == "NIfTI" else path))
-        reader.ReadImageInformation()
+        with _quietly():
+            reader.ReadImageInformation()
         limits.check_size(reader.GetSize()[::-1], path, reader.GetNumberOfComponents())
         _check_geometry(reader)
         yield reader
@@ -80,11 +91,33 @@ def _reader(path: Path, kind: str) -> Iterator[sitk.ImageFileReader]:
         raise InputError(f"{path} is a truncated or damaged {kind} file: {cause}") from error
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """ITK prints a warning for every Analyze file, and has only a global switch."""
+    was_on = sitk.ProcessObject.GetGlobalWarningDisplay()
+    sitk.ProcessObject.SetGlobalWarningDisplay(False)
+    try:
+        yield
+    finally:
+        sitk.ProcessObject.SetGlobalWarningDisplay(was_on)
+
+
+def _check_metaimage(path: Path) -> None:
+    """Its library overruns its buffers on long lines, and on counts that it does not check."""
+    for line in metaimage_header(path).splitlines():
+        key, *value = re.split(rb"\s*[=:]\s*", line.strip(), maxsplit=1)
+        pattern = _METAIMAGE_VALUES.get(key, rb".{0,4000}")
+        if key and not (len(key) < 200 and value and re.fullmatch(pattern, value[0])):
+            raise EOFError("its header has a line that makes no sense")
+
+
 def _check_data_file(path: Path) -> None:
     """ITK would follow a header to a pipe or device, and expand a name as a printf format."""
     name = data_file_of(path)
     if name is None:
         return
+    if not name:
+        raise EOFError("its header does not say where its pixels are")
     if "%" in name or name.upper().startswith("LIST") or name == "-":
         raise InputError(f"{path} spreads its pixels over a list of files. Save it as one file.")
     if not os.path.isfile(path.parent / name):  # noqa: PTH113 (Path raises on impossible names)
@@ -126,10 +159,10 @@ def _nifti(path: Path, reader: sitk.ImageFileReader) -> Raster:
 
 
 def _nrrd(header: NrrdHeader, reader: sitk.ImageFileReader, *, is_mask: bool) -> Raster:
-    """ITK unpacks a scan faster. A mask is mostly blank, and a slice at a time it stays small."""
+    """ITK is faster. But a large mask is mostly blank, and a slice at a time it stays small."""
     name, grid = header.path.name, _grid(reader, header.mm_per_unit)
     layers = reader.GetNumberOfComponents()
-    if is_mask and header.is_plain(layers):
+    if is_mask and math.prod(grid.shape) * layers > _LARGE_MASK and header.is_plain(layers):
         dtype = sitk.GetArrayFromImage(sitk.Image([1, 1], reader.GetPixelID())).dtype
         raster = memory.on_grid(name, header.read(grid.shape, layers, dtype), grid)
     else:

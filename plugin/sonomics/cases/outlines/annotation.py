@@ -1,5 +1,6 @@
 """What every mask and outline file is read into, before its image is."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ from sonomics.errors import InputError
 
 Named = TypeVar("Named", Region, Outline)
 Wanted = str | int | None
+
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Annotation(Protocol):
@@ -35,6 +38,7 @@ class Annotation(Protocol):
 def distinctly_named(items: Sequence[Named], file_name: str) -> list[Named]:
     """Namesakes are numbered, and their shared name picks them all."""
     limits.REGIONS.check(len(items), file_name)
+    items = [replace(item, name=_plain(item.name) or str(n)) for n, item in enumerate(items, 1)]
     counts = Counter(item.name.casefold() for item in items)
     taken, named = set(counts), list(items)
     for index, item in enumerate(items):
@@ -44,6 +48,11 @@ def distinctly_named(items: Sequence[Named], file_name: str) -> list[Named]:
             taken.add(name.casefold())
             named[index] = replace(item, name=name, aliases=(item.name, *item.aliases))
     return named
+
+
+def _plain(name: str) -> str:
+    """On one line, without what a terminal would obey or a table could not hold."""
+    return " ".join(_UNPRINTABLE.sub(" ", name).split())
 
 
 def pick(candidates: Sequence[Named], wanted: Wanted, file_name: str) -> list[Named]:

@@ -46,7 +46,7 @@ class Segmentation:
         depths = np.array([plane.position for plane in self.planes]) @ first.normal
         step = self._step(depths, first.normal, image)
         slices = np.rint((depths - depths.min()) / step).astype(int).tolist()
-        limits.FRAMES.check(max(slices) + 1, self.name)
+        limits.check_size((max(slices) + 1, *first.shape), self.name)
         grid = self.planes[int(depths.argmin())].grid(max(slices) + 1, step)
         for plane, index in zip(self.planes, slices, strict=True):
             drift = np.subtract(plane.position, grid.point((index, 0, 0)))

@@ -47,7 +47,7 @@ def _parse(path: Path) -> Document:
         return model.model_validate(content)
     except ValidationError as error:
         fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"]))
+        place = ".".join(str(step) for step in fault["loc"] if "[" not in str(step))
         raise InputError(
             f"{path} is a damaged {model.__name__} file: {place}: {fault['msg']}."
         ) from None

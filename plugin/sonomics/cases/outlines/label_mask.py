@@ -24,10 +24,8 @@ class LabelMask:
 
     @classmethod
     def reduced(cls, raster: Raster, rules: MaskRules) -> "LabelMask":
-        if raster.segments:
-            return cls(raster.without_pixels(), rules, _segments(raster))
-        if len(long_sides(raster.grid.shape)) == 3:
-            return cls(raster.without_pixels(), rules, find_regions(raster))
+        if raster.segments or len(long_sides(raster.grid.shape)) == 3:
+            return cls(raster.without_pixels(), rules, _regions(raster))
         return cls(raster, rules)
 
     @property
@@ -40,20 +38,24 @@ class LabelMask:
 
     def place(self, image: Raster, wanted: Wanted) -> list[Region]:
         mask, regions = self.raster, self.regions
-        if regions is None:
-            mask = match_orientation(mask, image)
-            regions = find_regions(mask)
-        elif image.orientation != 1:
+        if image.orientation != 1 and (regions or mask.segments):
             raise InputError(
                 f"{image.name} has EXIF Orientation {image.orientation}, which the program that "
                 f"made {mask.name} may have ignored. Save the picture as drawn on, without the tag."
             )
-        if image.frames > 1 and self.has_frames:
+        if regions is None:
+            mask = match_orientation(mask, image)
+            regions = _regions(mask)
+        if image.frames > 1 and self.has_frames and image.space is None:
             mask = replace(mask, space=None)  # Time has no place in space.
         regions = align(pick(regions, wanted, mask.name), mask, image, self.rules)
         for region in regions:
             check_not_inverted(region, image.grid.shape, mask.name)
         return regions
+
+
+def _regions(mask: Raster) -> list[Region]:
+    return _segments(mask) if mask.segments else find_regions(mask)
 
 
 def _segments(mask: Raster) -> list[Region]:
