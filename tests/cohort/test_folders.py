@@ -91,6 +91,11 @@ def test_a_mask_named_after_a_missing_image_takes_no_other(tmp_path):
     assert pairs(cohort)[1:] == [("b/2.png", ""), ("", "b/3_mask.png")]
 
 
+def test_a_mask_saved_in_two_formats_is_not_its_own_image(tmp_path):
+    cohort = read(tmp_path, "x.nrrd", "x_label.nrrd", "x_label.seg.nrrd")
+    assert {image for image, _ in pairs(cohort)} == {"x.nrrd"}
+
+
 def test_one_coco_file_serves_its_images_and_other_json_is_not_read(tmp_path):
     images = [{"id": at, "file_name": f"{name}.jpg"} for at, name in enumerate("abc")]
     outlines = [{"image_id": at} for at in (0, 0, 2)]

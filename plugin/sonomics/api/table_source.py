@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from sonomics.cohort import CohortOptions, is_feature_table
+from sonomics.cohort.grid import RECORD_KEY
 from sonomics.cohort.progress import Progress
 from sonomics.cohort.tables import read_table
-from sonomics.cohort.writers import RECORD_KEY
 from sonomics.errors import SettingsError, StudyError
 from sonomics.settings import Settings, load_settings
 

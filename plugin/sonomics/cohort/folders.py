@@ -18,6 +18,7 @@ _MASK_NAMES = (
     re.compile(rf"(?:(?P<base>.*)[ _.-])?(?P<word>{_MASK_WORD})(?:[ _-]?\d+)?"),
     re.compile(r"(?P<word>mask|seg|label)[ _-]?(?P<base>.+)"),
 )
+_SURELY_A_MASK = re.compile(r"(^|[ _.-])(mask|seg|segmentation|label|gt)$")
 _IMAGE_WORD = re.compile(r"(^|[ _.-])(image|img)$|^(image|img)[ _-]?|_0000$")
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 
@@ -98,7 +99,8 @@ def _images_by_name(files: list[PurePosixPath], outlines: set[PurePosixPath]) ->
     by_name: dict[_Key, list[PurePosixPath]] = defaultdict(list)
     by_short_name: dict[_Key, list[PurePosixPath]] = defaultdict(list)
     for file in files:
-        if not _only_a_mask(file) and file not in outlines:
+        is_called_a_mask = _SURELY_A_MASK.search(stem(file).casefold())
+        if not (_only_a_mask(file) or is_called_a_mask or file in outlines):
             name = stem(file).casefold()
             by_name[groups_of(file), name].append(file)
             by_short_name[groups_of(file), _IMAGE_WORD.sub("", name)].append(file)

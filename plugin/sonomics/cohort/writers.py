@@ -12,8 +12,7 @@ from uuid import uuid4
 from zlib import crc32
 
 from sonomics.cohort.cells import Cell
-from sonomics.cohort.grid import RECORD_KEY as RECORD_KEY
-from sonomics.cohort.grid import Columns, Record, cells_of, rows_of
+from sonomics.cohort.grid import RECORD_KEY, Columns, Record, cells_of, rows_of
 from sonomics.cohort.workbook import write_excel
 from sonomics.errors import CohortError
 
