@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sonomics.api.extract import extract, extract_cohort
     from sonomics.api.map import feature_maps, save_maps
     from sonomics.api.predict import Model, load_model, predict
+    from sonomics.api.replicate import Replication, replicate
     from sonomics.api.train import Study, train
     from sonomics.extraction import Extractor
     from sonomics.features import Family, Feature, families
@@ -27,6 +28,7 @@ _HOMES = {
     "Family": "features",
     "Feature": "features",
     "Model": "api.predict",
+    "Replication": "api.replicate",
     "Settings": "settings",
     "Study": "api.train",
     "add_to_cohort": "api.collect",
@@ -41,6 +43,7 @@ _HOMES = {
     "load_model": "api.predict",
     "load_settings": "settings",
     "predict": "api.predict",
+    "replicate": "api.replicate",
     "save_maps": "api.map",
     "train": "api.train",
 }
@@ -52,6 +55,7 @@ __all__ = [
     "Feature",
     "InputError",
     "Model",
+    "Replication",
     "Settings",
     "SettingsError",
     "SonomicsError",
@@ -69,6 +73,7 @@ __all__ = [
     "load_model",
     "load_settings",
     "predict",
+    "replicate",
     "save_maps",
     "train",
 ]

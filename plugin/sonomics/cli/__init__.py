@@ -12,6 +12,7 @@ from sonomics.cli.extract import extract
 from sonomics.cli.features import features
 from sonomics.cli.map import map_features
 from sonomics.cli.predict import predict
+from sonomics.cli.replicate import replicate
 from sonomics.cli.train import train
 
 app = typer.Typer(
@@ -26,6 +27,7 @@ app.command()(check)
 app.command()(extract)
 app.command()(train)
 app.command()(predict)
+app.command()(replicate)
 app.command("map")(map_features)
 app.command()(features)
 

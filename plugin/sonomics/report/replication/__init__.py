@@ -1,0 +1,1 @@
+"""The reports of a replicated paper, and of the ranking of all."""

@@ -1,0 +1,1 @@
+"""Published experiments, run under their own protocol and under nested validation by patient."""
