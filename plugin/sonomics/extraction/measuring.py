@@ -10,7 +10,9 @@ from sonomics.errors import InputError, UndefinedError
 from sonomics.extraction.diagnostics import diagnostics
 from sonomics.extraction.plan import Branch, Task
 from sonomics.extraction.prepare import Prepared, prepare
-from sonomics.features import Sample
+from sonomics.extraction.rings import ring_footprint
+from sonomics.features import Footprint, Sample
+from sonomics.features.ring import Ring
 from sonomics.imaging.filters.chain import filtered
 from sonomics.settings import Settings
 
@@ -37,7 +39,7 @@ def measure(
         raise InputError(f"no family in {settings.name} applies to a {ndim}D image.")
     row = _Row(settings, [*scan.notes, *region.notes, *prepared.notes])
     for branch in plans[ndim]:
-        row.add_branch(branch, prepared)
+        row.add_branch(branch, prepared, scan.unit)
     described = diagnostics(scan, region, prepared, settings) if settings.diagnostics else {}
     notes = tuple(dict.fromkeys(row.notes))
     return Measurement(row.values, row.undefined, notes, scan.unit, described)
@@ -49,12 +51,16 @@ class _Row:
     notes: list[str]
     values: dict[str, float] = field(default_factory=dict)
     undefined: dict[str, str] = field(default_factory=dict)
+    rings: dict[Ring, Footprint] = field(default_factory=dict)
 
-    def add_branch(self, branch: Branch, prepared: Prepared) -> None:
-        images = filtered(prepared.image, branch.chain, prepared.footprint.region)
+    def add_branch(self, branch: Branch, prepared: Prepared, unit: LengthUnit) -> None:
         try:
+            if (ring := branch.ring) and ring not in self.rings:
+                self.rings[ring] = ring_footprint(prepared, ring, unit, self.settings)
+            footprint = self.rings[ring] if ring else prepared.footprint
+            images = filtered(prepared.image, branch.chain, footprint.region)
             for (name, tasks), image in zip(branch.tasks.items(), images, strict=True):
-                sample = Sample(image, prepared.footprint, branch.settings)
+                sample = Sample(image, footprint, branch.settings)
                 for task in tasks:
                     self._add_task(task, sample)
                 self._check_bins(name, sample, branch)

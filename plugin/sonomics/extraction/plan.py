@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sonomics.errors import SettingsError
 from sonomics.features import Family, Request, Sample
 from sonomics.features.catalogue import resolve_family, resolve_features
+from sonomics.features.ring import RING, Ring
 from sonomics.imaging.filters import Filter, make_filter
 from sonomics.imaging.filters.chain import ORIGINAL, image_names
 from sonomics.settings import Bins, Settings
@@ -39,6 +40,8 @@ class Branch:
     chain: tuple[Filter, ...]
     settings: Settings
     tasks: dict[str, tuple[Task, ...]]
+    ring: Ring | None = None
+    """Where the tasks are carried out, if not in the region itself."""
 
 
 def plan(settings: Settings, ndim: int) -> tuple[Branch, ...]:
@@ -51,7 +54,24 @@ def plan(settings: Settings, ndim: int) -> tuple[Branch, ...]:
         raise SettingsError(f"{settings.name}: {error}") from None
     if repeated := [name for name, count in Counter(columns_of(branches)).items() if count > 1]:
         raise SettingsError(f"{settings.name}: two entries both give the column {repeated[0]}.")
-    return tuple(branch for branch in branches if any(branch.tasks.values()))
+    return tuple(part for branch in branches for part in _by_ring(branch))
+
+
+def _by_ring(branch: Branch) -> list[Branch]:
+    """A branch for each place that is measured: the region, or a ring around it."""
+
+    def place(task: Task) -> Ring | None:
+        variant = task.request.variants.get(RING)
+        return Ring.parse(variant) if variant else None
+
+    def tasks_in(ring: Ring | None) -> dict[str, tuple[Task, ...]]:
+        return {
+            image: tuple(task for task in tasks if place(task) == ring)
+            for image, tasks in branch.tasks.items()
+        }
+
+    rings = dict.fromkeys(place(task) for tasks in branch.tasks.values() for task in tasks)
+    return [replace(branch, tasks=tasks_in(ring), ring=ring) for ring in rings]
 
 
 def columns_of(branches: Iterable[Branch]) -> list[str]:

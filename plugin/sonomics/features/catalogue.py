@@ -20,6 +20,7 @@ from sonomics.features.morphology import MORPHOLOGY
 from sonomics.features.ngtdm import NGTDM
 from sonomics.features.peng import HARALICK, SAMPLESTATS
 from sonomics.features.response import RESPONSE
+from sonomics.features.ring import RING, Ring
 from sonomics.features.shape import SHAPE
 from sonomics.features.shape2d import SHAPE2D
 from sonomics.features.smoothness import SMOOTHNESS
@@ -100,12 +101,15 @@ def resolve_family(spelt: str) -> tuple[Family, dict[str, str]]:
     kind_of = {variant: kind for kind, known in family.variants.items() for variant in known}
     variants: dict[str, str] = {}
     for variant in given:
+        if variant.startswith(RING):
+            variant = str(Ring.parse(variant))
+            kind_of[variant] = RING
         if variant not in kind_of:
-            hint = suggest(variant, kind_of) if kind_of else "It has none."
+            hint = suggest(variant, [*kind_of, "ring3mm", "ring5px"])
             raise SettingsError(f"{name} has no variant {variant!r}. {hint}")
         if variants.setdefault(kind_of[variant], variant) != variant:
             raise SettingsError(f"{spelt} names more than one {kind_of[variant]}.")
-    return family, {kind: variants[kind] for kind in family.variants if kind in variants}
+    return family, {kind: variants[kind] for kind in (*family.variants, RING) if kind in variants}
 
 
 def resolve_features(family: Family, names: tuple[str, ...]) -> list[Feature]:

@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sonomics.cases import Box, Region
+from sonomics.features.kept import kept
 from sonomics.imaging.discretise import assign_levels, bin_edges
 from sonomics.imaging.grey_scale import grey_values
 from sonomics.imaging.histogram import Histogram, histogram
 from sonomics.imaging.view import View
 from sonomics.settings import Settings
+from sonomics.texture.along import Walks
 from sonomics.texture.lattice import Lattice, Levels
 
 FIXED_SCALE = "fixed256"
@@ -40,6 +42,10 @@ class Footprint:
             return np.ones([side.stop - side.start for side in box], dtype=bool)
         counts: NDArray[np.bool_] = self._gaps.over(box) == 0
         return counts
+
+    def moved_to(self, region: Region, outline: Region) -> "Footprint":
+        """Another region of the same scan."""
+        return Footprint(region, outline, self._gaps)
 
     def lattice(self, reach: int, first_axis: int) -> Lattice:
         if (reach, first_axis) not in self._lattices:
@@ -115,6 +121,11 @@ class Sample:
         if (scale, reach) not in self._placed:
             self._placed[scale, reach] = lattice.place(self.levels(scale).each)
         return lattice, self._placed[scale, reach]
+
+    @kept
+    def walks(self, scale: str | None, reach: int) -> Walks:
+        _, lowest, highest, _ = self.levels(scale)
+        return Walks(*self.placed(scale, reach), lowest, highest)
 
     @cached_property
     def edges(self) -> NDArray[np.float64]:
