@@ -85,7 +85,7 @@ def test_other_code_reuses_nothing(measured, monkeypatch, tmp_path):
     monkeypatch.setattr(fingerprints, "_PACKAGE", package)
     monkeypatch.setattr(fingerprints, "code_version", fingerprints.code_version.__wrapped__)
     interrupt(2)
-    with (package / "texture/runs.py").open("a") as source:
+    with (package / "texture/zones.py").open("a") as source:
         source.write("LONGEST = 1\n")
     extract()
     assert measured == [*"ab", *"abcd"]

@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from sonomics.features.formulas.maximal_correlation import maximal_correlation
+from sonomics.texture.along import Walks
 from sonomics.texture.cells import tally_cells
 from sonomics.texture.lattice import Lattice, directions
 from sonomics.texture.neighbours import count_dependences, grey_tone_differences
-from sonomics.texture.pairs import count_pairs
-from sonomics.texture.runs import count_runs
 from sonomics.texture.zones import find_zones
 
 
@@ -65,10 +64,11 @@ def test_pairs_and_runs(levels, data):
             while at.get(moved(index, step, length)) == level:
                 length += 1
             runs[length, level] += 1
-    positions = lattice.positions
-    assert (count_pairs(flat, positions, offset, 1, highest, False) == pairs).all()
-    assert (count_pairs(flat, positions, offset, 1, highest, True) == pairs + pairs.T).all()
-    assert counted(count_runs(flat, positions, offset, highest, max(levels.shape))) == runs
+    walks, whole = Walks(lattice, flat, 1, highest), slice(None)
+    assert counted(walks.runs(whole, offset)) == runs
+    assert (walks.pairs(whole, offset, False) == pairs).all()
+    assert (walks.pairs(whole, offset, True) == pairs + pairs.T).all()
+    assert counted(walks.runs(whole, offset)) == runs  # now as they came with the pairs
 
 
 @given(level_images())

@@ -2,17 +2,15 @@
 
 from math import prod
 
-import numpy as np
-
 from sonomics.features.family import Family, Feature, Request, Values
 from sonomics.features.formulas.statistics import Stat, statistics
 from sonomics.features.sample import Sample
-from sonomics.imaging.discretise import assign_levels
+from sonomics.imaging.discretise import count_levels
 
 
 def _compute(sample: Sample, request: Request) -> Values:
     values, counts = sample.histogram
-    binned = np.bincount(assign_levels(values, sample.edges), counts).astype(np.float64)
+    binned = count_levels(values, counts, sample.edges)
     pixel_size = prod(sample.image.grid.spacing)
     return statistics(values, counts, binned, sample.settings.energy_shift, pixel_size)
 

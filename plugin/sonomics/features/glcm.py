@@ -20,7 +20,6 @@ from sonomics.features.formulas.maximal_correlation import maximal_correlation
 from sonomics.features.sample import FIXED_SCALE, SCALES, Sample
 from sonomics.settings import Texture
 from sonomics.texture.lattice import Steps, directions
-from sonomics.texture.pairs import count_pairs
 
 
 def cooccurrence(
@@ -45,17 +44,12 @@ def _matrices(
     sample: Sample, scale: str | None, how: Aggregation, texture: Texture
 ) -> Iterator[NDArray[np.float64]]:
     """One at a time, since with thousands of levels each is large."""
-    _, lowest, highest, _ = sample.levels(scale)
-    lattice, flat = sample.placed(scale, max(texture.distances))
+    walks = sample.walks(scale, max(texture.distances))
     steps = directions(sample.ndim, texture.distances, in_plane=how.in_plane)
-    offsets = lattice.offsets(steps).tolist()
+    offsets = walks.lattice.offsets(steps).tolist()
     weights = pair_weights(steps, sample, texture)
-    for part in how.parts(lattice):
-        positions = lattice.positions[part]
-        matrices = (
-            count_pairs(flat, positions, offset, lowest, highest, texture.symmetric)
-            for offset in offsets
-        )
+    for part in how.parts(walks.lattice):
+        matrices = (walks.pairs(part, offset, texture.symmetric) for offset in offsets)
         if how.merged:
             yield reduce(np.add, map(np.multiply, weights, matrices))
         else:

@@ -16,15 +16,14 @@ from sonomics.features.family import Family, Request, Values
 from sonomics.features.formulas.sizes import SLOTS, Size, size_features
 from sonomics.features.sample import FIXED_SCALE, SCALES, Sample
 from sonomics.features.size_features import declare
+from sonomics.texture.along import Walks
 from sonomics.texture.cells import merge_cells
-from sonomics.texture.lattice import Lattice, Levels, Steps, directions
-from sonomics.texture.runs import count_runs
+from sonomics.texture.lattice import Steps, directions
 
 
-def run_lengths(
-    lattice: Lattice, flat: Levels, highest: int, how: Aggregation, weights: Values | None = None
-) -> Values:
+def run_lengths(walks: Walks, how: Aggregation, weights: Values | None = None) -> Values:
     """Every `Size` feature of the runs. A direction with weight 0 is left out."""
+    lattice, highest = walks.lattice, walks.highest
     offsets = lattice.offsets(directions(len(lattice.shape), in_plane=how.in_plane))
     if weights is not None:
         offsets, weights = offsets[weights > 0], weights[weights > 0]
@@ -32,10 +31,7 @@ def run_lengths(
     def features() -> Iterator[Values]:
         for part in how.parts(lattice):
             positions = lattice.positions[part]
-            matrices = [
-                count_runs(flat, positions, offset, highest, max(lattice.shape))
-                for offset in offsets.tolist()
-            ]
+            matrices = [walks.runs(part, offset) for offset in offsets.tolist()]
             if how.merged and matrices:
                 each = np.ones(len(matrices)) if weights is None else weights
                 merged = merge_cells(matrices, each)
@@ -58,18 +54,17 @@ def run_weights(steps: Steps, sample: Sample) -> Values:
 
 def _glrlm(sample: Sample, request: Request) -> Values:
     scale, how = request.variants.get("grey scale"), aggregation_of(sample, request)
-    lattice, flat = sample.placed(scale)
+    walks = sample.walks(scale, 1)
     steps = directions(sample.ndim, in_plane=how.in_plane)
     weights = run_weights(steps, sample)
     if "aggregation" not in request.variants:
         # PyRadiomics leaves out a direction along which the region is one pixel thick; IBSI not.
-        weights *= lattice.has_line_of_two(steps)
-    return run_lengths(lattice, flat, sample.levels(scale).highest, how, weights)
+        weights *= walks.lattice.has_line_of_two(steps)
+    return run_lengths(walks, how, weights)
 
 
 def _dasarathy(sample: Sample, request: Request) -> Values:
-    highest = sample.levels(FIXED_SCALE).highest
-    return run_lengths(*sample.placed(FIXED_SCALE), highest, paper_aggregation(sample))
+    return run_lengths(sample.walks(FIXED_SCALE, 1), paper_aggregation(sample))
 
 
 GLRLM = Family(

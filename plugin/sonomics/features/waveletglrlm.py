@@ -12,6 +12,7 @@ from sonomics.features.family import Family, Request, Values
 from sonomics.features.glrlm import GLRLM, run_lengths
 from sonomics.features.sample import Sample
 from sonomics.imaging.haar import BANDS, corners, haar_step
+from sonomics.texture.along import Walks
 from sonomics.texture.lattice import Lattice
 
 _GALLOWAY = GLRLM.pick(
@@ -66,7 +67,7 @@ def _of_slice(plane: NDArray[Any], inside: NDArray[np.bool_]) -> list[Values]:
 
 def _five(lattice: Lattice, grey: NDArray[Any]) -> Values:
     flat = lattice.place(grey.astype(np.uint16) + 1)
-    return run_lengths(lattice, flat, 256, _AVERAGED).take(_SLOTS)
+    return run_lengths(Walks(lattice, flat, 1, 256), _AVERAGED).take(_SLOTS)
 
 
 WAVELETGLRLM = Family(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel
+from sonomics.compiled import kernel, summing_kernel
 from sonomics.errors import InputError
 from sonomics.settings import MAX_LEVELS, Bins
 
@@ -55,3 +55,25 @@ def assign_levels(values: NDArray[np.float64], edges: NDArray[np.float64]) -> ND
         nearest = np.uint32(min(max((values[k] - first) * per_unit + 0.5, 1.0), top))
         levels[k] = nearest + (values[k] >= edges[nearest])
     return levels
+
+
+@summing_kernel
+def count_levels(
+    values: NDArray[np.float64], counts: NDArray[np.float64], edges: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """The pixels in each bin, from ascending values and their counts."""
+    binned = np.zeros(edges.size)
+    start = 0
+    for level in range(edges.size):
+        stop, beyond = start, values.size
+        while stop < beyond:
+            middle = (stop + beyond) // 2
+            if level + 1 == edges.size or values[middle] < edges[level + 1]:
+                stop = middle + 1
+            else:
+                beyond = middle
+        own, total = counts[start:stop], 0.0
+        for k in range(own.size):
+            total += own[k]
+        binned[level], start = total, stop
+    return binned

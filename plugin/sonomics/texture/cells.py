@@ -34,11 +34,13 @@ def tally_cells(sizes: NDArray[Any], levels: NDArray[Any]) -> Cells:
 
 
 def merge_cells(matrices: Sequence[Cells], weights: NDArray[np.float64]) -> Cells:
-    """The weighted sum of several matrices."""
+    """The weighted sum of several matrices of runs."""
     cells = np.concatenate(matrices)
     counts = cells[:, 2] * np.repeat(weights, [len(matrix) for matrix in matrices])
-    keys, cell = np.unique(_keys(cells[:, 0], cells[:, 1]), return_inverse=True)
-    return _cells(keys, np.bincount(cell, counts))
+    width = int(cells[:, 1].max()) + 1
+    sums = np.bincount((cells[:, 0] * width + cells[:, 1]).astype(np.intp), counts)
+    (occupied,) = sums.nonzero()
+    return _cells(_keys(*np.divmod(occupied, width)), sums[occupied])
 
 
 def _keys(sizes: NDArray[Any], levels: NDArray[Any]) -> NDArray[np.int64]:

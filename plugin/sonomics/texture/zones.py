@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from sonomics.compiled import kernel
 from sonomics.texture.lattice import BLOCK, Lattice, Levels, Positions, directions
 
-_LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(2**13)], dtype=np.int8)
+_FIRST_BIT = np.frexp(np.arange(2**13) & -np.arange(2**13))[1].astype(np.uint8)
+"""The lowest bit of each set of neighbours, counted from 1."""
 
 
 class Zones(NamedTuple):
@@ -29,11 +30,19 @@ def find_zones(flat: Levels, lattice: Lattice, *, in_plane: bool = False) -> Zon
 
 
 @cache
-def apart_sets(ndim: int, in_plane: bool) -> NDArray[np.int64]:
-    """For each earlier neighbour, the bit set of the others that it does not touch."""
+def apart_sets(ndim: int, in_plane: bool) -> NDArray[np.uint16]:
+    """For each bit set of alike earlier neighbours, those that are not connected with its first."""
     steps = directions(ndim, in_plane=in_plane)
-    apart: NDArray[np.int64] = np.abs(steps[:, None] - steps).max(axis=2) > 1
-    return apart @ 2 ** np.arange(len(steps), dtype=np.int64)
+    touching = (np.abs(steps[:, None] - steps).max(axis=2) <= 1) @ 2 ** np.arange(len(steps))
+    sets = np.arange(2 ** len(steps))
+    within_reach = np.zeros_like(sets)
+    for bit, others in enumerate(touching):
+        within_reach |= others * (sets >> bit & 1)
+    connected = sets & -sets
+    for _ in steps:
+        connected = sets & within_reach[connected]
+    apart: NDArray[np.uint16] = (sets & ~connected).astype(np.uint16)
+    return apart
 
 
 @kernel
@@ -60,43 +69,51 @@ def join_alike(
     positions: Positions,
     alike: NDArray[np.uint16],
     offsets: NDArray[np.int64],
-    apart: NDArray[np.int64],
+    apart: NDArray[np.uint16],
 ) -> tuple[NDArray[np.uint32], Levels, NDArray[np.uint32]]:
-    """Union-find. Alike neighbours that touch are joined already, so one of them is enough."""
+    """Union-find. Alike neighbours that touch are joined already, so one of them is enough.
+
+    Most pixels simply take their first alike neighbour's label, which needs no branch. The few
+    that join two labels are noted, and dealt with afterwards.
+    """
+    back = np.zeros(offsets.size + 1, dtype=np.uint32)  # by `_FIRST_BIT`; the pixel itself for none
+    for index in range(offsets.size):
+        back[index + 1] = offsets[index]
     label_at = np.empty(flat.size, dtype=np.uint32)
-    parent = np.empty(positions.size, dtype=np.uint32)
-    level = np.empty(positions.size, dtype=np.uint16)
-    labels = 0
-    for position in positions:
-        bits = np.int64(alike[position])
-        if bits == 0:
-            label_at[position] = parent[labels] = labels
-            level[labels] = flat[position]
-            labels += 1
-            continue
-        index = np.uint8(_LOWEST_BIT[bits])
-        label = label_at[np.uint32(position - offsets[index])]
-        bits &= apart[index]
+    level = np.empty(positions.size + 1, dtype=np.uint16)
+    joints = np.empty(positions.size + 1, dtype=np.uint32)
+    labels = waiting = 0
+    for k in range(positions.size):
+        position = positions[k]
+        bits = alike[position]
+        label_at[position] = labels
+        label_at[position] = label_at[np.uint32(position - back[_FIRST_BIT[bits]])]
+        level[np.uint32(labels)], joints[np.uint32(waiting)] = flat[position], position
+        labels += bits == 0
+        waiting += apart[bits] != 0
+
+    parent = np.empty(labels, dtype=np.uint32)
+    for each in range(labels):
+        parent[each] = each
+    for position in joints[:waiting]:
+        bits = apart[alike[position]]
         while bits:
-            index = np.uint8(_LOWEST_BIT[bits])
-            bits &= apart[index]
-            other = label_at[np.uint32(position - offsets[index])]
+            label = parent[label_at[position]]
+            other = parent[label_at[np.uint32(position - back[_FIRST_BIT[bits]])]]
+            bits = apart[bits]
             while label != other:  # Rem's algorithm: climb both trees, and splice on the way
                 if parent[label] < parent[other]:
                     label, other = other, label
                 above = parent[label]
                 parent[label] = parent[other]
                 label = other if above == label else above
-        label_at[position] = label
 
     zones = 0
     for each in range(labels):  # a parent precedes its children, so it has its zone by now
-        if parent[each] == each:
-            parent[each] = zones
-            level[zones] = level[each]
-            zones += 1
-        else:
-            parent[each] = parent[parent[each]]
+        above = parent[each]
+        parent[each], level[zones] = zones, level[each]
+        parent[each] = parent[above]
+        zones += above == each
     of_pixel = np.empty(positions.size, dtype=np.uint32)
     size = np.zeros(zones, dtype=np.uint32)
     for k in range(positions.size):

@@ -16,10 +16,10 @@ from sonomics.features.formulas.cooccurrence import Pair, pair_features
 from sonomics.features.formulas.grey_tones import grey_tone_features
 from sonomics.features.formulas.maximal_correlation import maximal_correlation
 from sonomics.features.formulas.sizes import size_features
+from sonomics.texture.along import count_runs
 from sonomics.texture.cells import Cells, occupied_cells
 from sonomics.texture.lattice import Levels, Positions
 from sonomics.texture.neighbours import count_dependences, grey_tone_differences
-from sonomics.texture.runs import count_runs
 from sonomics.texture.zones import alike_before, join_alike
 
 
@@ -159,7 +159,7 @@ def _meets_two(
 
 
 @kernel
-def add_zones(patch: Patch, centres: Offsets, apart: NDArray[np.int64], totals: Totals) -> None:
+def add_zones(patch: Patch, centres: Offsets, apart: NDArray[np.uint16], totals: Totals) -> None:
     for index, centre in enumerate(centres):
         levels, positions, below, span = _cut(patch, centre)
         if positions.size == 0:

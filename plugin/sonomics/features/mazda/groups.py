@@ -14,8 +14,7 @@ from sonomics.features.mazda.names import OF_PAIRS, OF_RUNS, PAIR_STEPS, PERCENT
 from sonomics.features.mazda.plane import SCALES, Plane
 from sonomics.imaging.haar import BANDS, corners, haar_step
 from sonomics.imaging.histogram import level_histogram
-from sonomics.texture.pairs import count_pairs
-from sonomics.texture.runs import count_runs
+from sonomics.texture.along import Walks
 
 Grey = NDArray[np.uint8]
 
@@ -40,12 +39,12 @@ def matrices(grey: Grey, plane: Plane, bits: int) -> Values:
     """The features of pairs, then those of runs."""
     lattice, top = plane.lattice, 2**bits
     flat = lattice.place(np.add(grey[plane.inside] >> (8 - bits), 1, dtype=np.uint16))
-    positions, rows = lattice.positions, []
+    walks, positions, rows = Walks(lattice, flat, 1, top), lattice.positions, []
     for offset in lattice.offsets(np.array([*PAIR_STEPS.values()])).tolist():
-        found = pair_features(count_pairs(flat, positions, offset, 1, top, True), 1, top)
+        found = pair_features(walks.pairs(slice(None), offset, True), 1, top)
         rows.append(found[_PAIR_SLOTS] * (_LOG_BASE if found[Pair.COUNT] else np.nan))
     for offset in lattice.offsets(np.array([*RUN_STEPS.values()])).tolist():
-        runs = count_runs(flat, positions, offset, top, max(lattice.shape))
+        runs = walks.runs(slice(None), offset)
         rows.append(size_features(runs, top, float(positions.size))[_RUN_SLOTS])
     return np.concatenate(rows)
 

@@ -1,0 +1,119 @@
+"""Co-occurrences and runs along one direction, both from a single count.
+
+Each pixel gets a code. If the pixel before it has another level, the code is that level: a pair,
+and the start of a run. Otherwise it is the run's length so far, numbered on from the highest level.
+Coding vectorises, and leaves one scattered write per pixel. Counting lengths so far gives the runs
+of at least each length, and their differences the runs of exactly it, so no loop seeks a run's end.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sonomics.compiled import kernel
+from sonomics.texture.cells import Cells, occupied_cells
+from sonomics.texture.lattice import Lattice, Levels, Positions
+
+Table = NDArray[np.uint32]
+"""Pixels by [code, level]."""
+
+
+class Walks:
+    """The matrices of one image. Runs come with the pairs at little cost, so they are kept."""
+
+    def __init__(self, lattice: Lattice, flat: Levels, lowest: int, highest: int) -> None:
+        self.lattice, self.highest = lattice, highest
+        self._flat, self._lowest, self._longest = flat, lowest, max(lattice.shape)
+        self._runs: dict[tuple[int | None, int], Cells] = {}
+
+    def pairs(self, part: slice, offset: int, symmetric: bool) -> NDArray[np.float64]:
+        """For a stretch of the lattice's positions. Row 0 stands for the lowest level."""
+        positions = self.lattice.positions[part]
+        table = count_codes(
+            self._flat, positions, offset, self.highest, self._longest, self.highest
+        )
+        self._runs[part.start, offset] = runs_in(table, self.highest)
+        return pairs_in(table, self._lowest, symmetric)
+
+    def runs(self, part: slice, offset: int) -> Cells:
+        if (known := self._runs.get((part.start, offset))) is not None:
+            return known
+        positions = self.lattice.positions[part]
+        return count_runs(self._flat, positions, offset, self.highest, self._longest)
+
+
+@kernel
+def count_runs(
+    flat: Levels, positions: Positions, offset: int, highest: int, longest: int
+) -> Cells:
+    """The runs alone. None is longer than `longest`."""
+    no_pairs = np.int64(0)
+    return runs_in(count_codes(flat, positions, offset, highest, longest, no_pairs), no_pairs)
+
+
+@kernel
+def count_codes(
+    flat: Levels, positions: Positions, offset: int, highest: int, longest: int, last_pair: int
+) -> Table:
+    """Codes up to `last_pair` are levels; with 0, all pairs share one code and the table is small."""
+    first = positions[0]
+    here, before = flat[first : positions[-1] + 1], flat[first - offset :]
+    code_before = np.zeros(here.size + offset, dtype=np.uint16)
+    code = code_before[offset:]
+    top, one = np.uint16(last_pair), np.uint16(last_pair + 1)
+    if offset == 1:  # each code needs the last, so carry it in a register and choose by arithmetic
+        length = 1
+        for k in range(here.size):
+            alike = -np.int64(before[k] == here[k])
+            length = (length & alike) + 1
+            other = min(before[k], top)
+            code[k] = other + ((top + length - other) & alike)
+    else:
+        for k in range(here.size):
+            longer, other = np.uint16(max(code_before[k], one) + 1), min(before[k], top)
+            code[k] = longer if before[k] == here[k] else other
+
+    width = np.uint32(highest + 1)
+    table = np.zeros((last_pair + longest + 2, highest + 1), dtype=np.uint32)
+    cells = table.ravel()
+    for k in range(positions.size):
+        at = np.uint32(positions[k] - first)
+        cells[code[at] * width + here[at]] += np.uint32(1)
+    return table
+
+
+@kernel
+def runs_in(table: Table, last_pair: int) -> Cells:
+    longest, found = 1, True
+    while found:
+        found = False
+        for count in table[last_pair + longest + 1]:
+            found |= count != 0
+        longest += found
+    runs = np.zeros((longest + 1, table.shape[1]), dtype=np.uint32)
+    for code in range(last_pair + longest + 1):
+        length = max(code - last_pair, 1)
+        for level in range(table.shape[1]):
+            runs[length, level] += table[code, level]
+    for length in range(1, longest):
+        for level in range(table.shape[1]):
+            runs[length, level] -= runs[length + 1, level]
+    return occupied_cells(runs)
+
+
+@kernel
+def pairs_in(table: Table, lowest: int, symmetric: bool) -> NDArray[np.float64]:
+    """How often each level has each other level after it."""
+    span = table.shape[1] - lowest
+    counts = table[lowest:, lowest:]
+    matrix = np.empty((span, span))
+    for i in range(span):
+        for j in range(span):
+            matrix[i, j] = counts[i, j] + counts[j, i] if symmetric else counts[i, j]
+    alike = np.zeros(span, dtype=np.uint32)
+    for code in range(table.shape[1], len(table)):
+        row = table[code, lowest:]
+        for i in range(span):
+            alike[i] += row[i]
+    for i in range(span):
+        matrix[i, i] = alike[i] * (1 + symmetric)
+    return matrix
