@@ -97,11 +97,13 @@ def test_a_mask_saved_in_two_formats_is_not_its_own_image(tmp_path):
 
 
 def test_one_coco_file_serves_its_images_and_other_json_is_not_read(tmp_path):
-    images = [{"id": at, "file_name": f"{name}.jpg"} for at, name in enumerate("abc")]
+    images = [
+        {"id": at, "file_name": f"{name}.jpg"} for at, name in enumerate(["a", "b", "c\u0327"])
+    ]
     outlines = [{"image_id": at} for at in (0, 0, 2)]
     save_text(tmp_path / "all.json", json.dumps({"images": images, "annotations": outlines}))
     save_text(tmp_path / "b.json", '{"EchoTime": 0.03}')
-    cohort = read(tmp_path, *(f"images/{name}.jpg" for name in "abc"))
+    cohort = read(tmp_path, *(f"images/{name}.jpg" for name in "abç"))
     assert [mask for _, mask in pairs(cohort)] == ["all.json", "", "all.json"]
     assert "b.json" in cohort.remarks[-1]
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from sonomics.cases import is_series
 from sonomics.cases.sources import DICOM_SIGNATURE
@@ -66,7 +67,7 @@ def named_inside(root: Path, contents: Contents, masks: Iterable[File]) -> dict[
     """The images that outline files refer to: COCO's by name, and DICOM's by series."""
     by_name, by_series = defaultdict(list), defaultdict(list)
     for file in contents.files:
-        by_name[file.name].append(file)
+        by_name[_composed(file.name).name].append(file)
     for folder, slices in contents.series.items() if contents.dicom_outlines else ():
         for uid in _series_uids(root / slices[0], _SERIES_TAGS[:1]):
             by_series[uid].append(folder)
@@ -85,8 +86,14 @@ def named_inside(root: Path, contents: Contents, masks: Iterable[File]) -> dict[
     return {mask: images for mask, images in images_of.items() if images}
 
 
+def _composed(name: str) -> File:
+    """macOS stores an accent apart from its letter, and Windows writes backslashes."""
+    return File(normalize("NFC", name).replace("\\", "/"))
+
+
 def _ends_alike(file: File, name: File) -> bool:
-    return all(a == b for a, b in zip(file.parts[::-1], name.parts[::-1], strict=False))
+    parts = zip(_composed(str(file)).parts[::-1], name.parts[::-1], strict=False)
+    return all(own == named for own, named in parts)
 
 
 def _nearest(mask: File, images: list[File]) -> File:
@@ -107,7 +114,7 @@ def _coco_images(path: Path) -> list[File]:
         document = json.loads(path.read_bytes())
         outlined = {each["image_id"] for each in document["annotations"]}
         names = (each["file_name"] for each in document["images"] if each["id"] in outlined)
-        return [File(name.replace("\\", "/")) for name in names]
+        return [_composed(name) for name in names]
     except (AttributeError, KeyError, OSError, RecursionError, TypeError, ValueError):
         return []
 
