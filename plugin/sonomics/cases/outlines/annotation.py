@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Protocol, TypeVar
 
 from sonomics.cases import limits
@@ -38,16 +39,23 @@ class Annotation(Protocol):
 def distinctly_named(items: Sequence[Named], file_name: str) -> list[Named]:
     """Namesakes are numbered, and their shared name picks them all."""
     limits.REGIONS.check(len(items), file_name)
-    items = [replace(item, name=_plain(item.name) or str(n)) for n, item in enumerate(items, 1)]
-    counts = Counter(item.name.casefold() for item in items)
-    taken, named = set(counts), list(items)
-    for index, item in enumerate(items):
-        if counts[item.name.casefold()] > 1:
-            numbered = (f"{item.name} {number}" for number in range(1, 2 * len(items) + 1))
-            name = next(each for each in numbered if each.casefold() not in taken)
+    given = [_plain(item.name) or str(number) for number, item in enumerate(items, 1)]
+    return [_renamed(item, name) for item, name in zip(items, _numbered(given), strict=True)]
+
+
+def _renamed(item: Named, name: str) -> Named:
+    return replace(item, name=name, aliases=(_plain(item.name), *item.aliases))
+
+
+def _numbered(names: list[str]) -> Iterator[str]:
+    counts = Counter(name.casefold() for name in names)
+    taken = set(counts)
+    for name in names:
+        if counts[name.casefold()] > 1:
+            number = next(n for n in count(1) if f"{name} {n}".casefold() not in taken)
+            name = f"{name} {number}"
             taken.add(name.casefold())
-            named[index] = replace(item, name=name, aliases=(item.name, *item.aliases))
-    return named
+        yield name
 
 
 def _plain(name: str) -> str:
