@@ -28,8 +28,9 @@ def test_a_misspelt_outcome_fails_by_name(positive, times):
 
 def test_positive_merges_categories_of_numbers_and_text():
     table = with_outcomes([2, 3, "4A", "4b", 5.0, "5", 2.0, "3", "4a", "4b"])
-    with pytest.raises(StudyError, match=r"5 values.*--positive 4b,5"):
-        assemble(table, "diagnosis")
+    assert assemble(table, "diagnosis").outcome.names == ("2", "3", "4a", "4b", "5")
+    with pytest.raises(StudyError, match=r"9 values.*--positive 7,8"):
+        assemble(with_outcomes([*range(9)] * 2), "diagnosis")
     for positive in ("4a, 4B,5", ["4a", "4b", 5]):
         data = assemble(table, "diagnosis", positive=positive)
         assert data.outcome.names == ("2, 3", "4a, 4b, 5")

@@ -14,9 +14,10 @@ from support.studies import feature_table
 FORMAT_1 = """{
 "kind": "sonomics model", "format": 1, "version": "0.1.0", "simulated": false,
 "target": "diagnosis", "classes": ["benign", "malignant"], "threshold": 0.6,
-"performance": {}, "settings": null, "unit": "mm", "recipe": {},
+"shares": [0.5, 0.5], "performance": {}, "settings": null, "unit": "mm", "recipe": {},
 "features": ["original_firstorder_Mean", "original_firstorder_Range"],
 "covariates": [{"name": "sex", "categories": ["f", "m"]}],
+"reference": {"columns": [1, 3], "typical": [5, 0], "low": [0, 0], "high": [10, 1], "limit": 0.4},
 "steps": [
   {"form": "columns", "keep": [1, 3]},
   {"form": "curves", "knots": [[0, 10], [0, 1]], "heights": [[-1, 1], [0, 1]]},

@@ -53,7 +53,6 @@ def test_a_perfect_score_still_has_an_interval():
 def test_folds_that_agree_give_wilsons_interval():
     folds = folds_of(1)[:1] * 5
     right = 5 * int(np.sum(folds[0].calls == folds[0].y))
-    level = 2 * stats.norm.cdf(stats.t.ppf(0.975, 4)) - 1
-    expected = stats.binomtest(right, 100).proportion_ci(level, method="wilson")
+    expected = stats.binomtest(right, 100).proportion_ci(0.95, method="wilson")
     estimate = share_correct(folds, 1, lambda fold: fold.y >= 0)
     assert estimate == pytest.approx((right / 100, *expected))

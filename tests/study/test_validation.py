@@ -70,4 +70,4 @@ def test_frozen_steps_give_the_probabilities_of_the_fitted_ones():
     X[::7, 0], X[:, 1], X[:, 2] = np.nan, 3, X[:, 2].round()
     fitted = fit_recipe(DEFAULT, X, y, groups)
     assert apply_forms(fitted.freeze(), 2 * X) == pytest.approx(fitted.probabilities(2 * X))
-    assert np.argmax(fitted.weights()) == 0
+    assert np.argmax(fitted.weights(X)) == 0

@@ -1,7 +1,6 @@
 """Applies a saved model to new lesions, without scikit-learn."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property
@@ -19,7 +18,14 @@ from sonomics.settings import Settings, load_settings
 from sonomics.study.forms import Matrix
 from sonomics.study.model_file import ModelFile, read_model_file
 from sonomics.study.outcome import spelling
-from sonomics.study.predictors import cells_of, feature_matrix, ids_of, with_covariates
+from sonomics.study.prediction import Predictions
+from sonomics.study.predictors import (
+    cells_of,
+    feature_matrix,
+    ids_of,
+    require_features,
+    with_covariates,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,14 +45,16 @@ class Model:
 
     @property
     def performance(self) -> dict[str, Any]:
-        """The cross-validated figures of the study that made it."""
+        """The validated figures of the study that made it."""
         return deepcopy(self.file.performance)
 
     @property
     def summary(self) -> str:
         file = self.file
-        negative, positive = file.classes
         origin = ", trained on simulated scans" if file.simulated else ""
+        if len(file.classes) > 2:
+            return f"{file.target}: {', '.join(map(repr, file.classes))}{origin}"
+        negative, positive = file.classes
         return f"{file.target}: {positive!r} (positive) against {negative!r}{origin}"
 
     @cached_property
@@ -76,7 +84,12 @@ class Model:
         spacing: float | Sequence[float] | None = None,
         covariates: Mapping[str, object] | None = None,
     ) -> dict[str, Any]:
-        """The `probability` of the positive class for one outline, and the `prediction`."""
+        """For one outline, plain data that JSON can hold.
+
+        The `probability` of the class `probability_of`, all `probabilities`, and the `prediction`
+        at the `threshold`; the `drivers` behind it; whether the lesion is `unusual`, and its
+        `unusual_features`; and the model's validated `performance`.
+        """
         case = self._extractor.read(image, mask, region=region, frame=frame, spacing=spacing)
         if len(case.regions) > 1:
             names = ", ".join(each.name for each in case.regions)
@@ -85,8 +98,8 @@ class Model:
         self._check(list(measured.values), [measured.unit], case.scan.name)
         features = np.array([[measured.values[name] for name in self.file.features]])
         cells = {name: [value] for name, value in (covariates or {}).items()}
-        probability = float(self._probabilities(features, cells, [case.scan.name])[0])
-        return {"probability": probability, "prediction": self._call(probability)}
+        predicted = self._predictions(features, cells, [case.scan.name])[0]
+        return predicted | {"performance": self.performance, "simulated": self.file.simulated}
 
     def predict_table(
         self, source: "TableSource", *, progress: bool | Progress = True, **cohort_options: Any
@@ -103,15 +116,23 @@ class Model:
         with progress_bar(progress) as report:
             table, _ = feature_table(source, settings, CohortOptions(**cohort_options), report)
         failed = np.array([spelling(cell) == FAILED for cell in cells_of(table, "status")], bool)
-        probability = np.full(len(table), np.nan)
+        rows: list[dict[str, Any]] = [{}] * len(table)
         if not failed.all():
-            probability[~failed] = self._score(table[~failed])
-        scored = ~np.isnan(probability)
-        causes = zip(scored, cells_of(table, "cause"), strict=True)
+            for row, said in zip(np.flatnonzero(~failed), self._score(table[~failed]), strict=True):
+                rows[row] = said
+        classes = self.file.classes if len(self.file.classes) > 2 else []
+        causes = zip(rows, cells_of(table, "cause"), strict=True)
         columns = {name: table[name] for name in LEADING if name in table} | {
-            "probability": probability,
-            "prediction": [self._call(value) for value in probability],
-            "status": np.where(scored, OK, FAILED),
+            "probability": [row.get("probability", np.nan) for row in rows],
+            "prediction": [row.get("prediction") for row in rows],
+            **{
+                f"probability_of_{name}": [r["probabilities"][name] if r else np.nan for r in rows]
+                for name in classes
+            },
+            "drivers": [_listed(row, "drivers", "{feature} {effect:+.2f}") for row in rows],
+            "unusual": [row.get("unusual") for row in rows],
+            "unusual_features": [_listed(row, "unusual_features", "{feature}") for row in rows],
+            "status": [OK if row else FAILED for row in rows],
             "cause": [None if ok else cause or "The row has no features." for ok, cause in causes],
         }
         result = pd.DataFrame(columns, index=table.index)
@@ -131,22 +152,18 @@ class Model:
 
         return Extractor(self.require_settings())
 
-    def _score(self, table: "pd.DataFrame") -> Matrix:
+    def _score(self, table: "pd.DataFrame") -> list[dict[str, Any]]:
+        """Empty for a row without features."""
         ids, columns = ids_of(table), list(map(str, table))
         self._check(columns, cells_of(table, "unit"), "the table")
         features = feature_matrix(table, self.file.features, ids)
         wanted = filter(None, (find_column(each.name, columns) for each in self.file.covariates))
         cells = {name: cells_of(table, name) for name in wanted}
-        probabilities = self._probabilities(features, cells, ids)
-        return np.where(np.isnan(features).all(axis=1), np.nan, probabilities)
+        said = self._predictions(features, cells, ids)
+        return [{} if blank else said[row] for row, blank in enumerate(np.isnan(features).all(1))]
 
     def _check(self, columns: Sequence[str], units: Sequence[object], subject: str) -> None:
-        counts = Counter(columns)
-        if missing := [name for name in self.file.features if counts[name] != 1]:
-            raise StudyError(
-                f"The model needs each of its {len(self.file.features)} features once, and "
-                f"{subject} lacks or repeats {len(missing)}: {', '.join(missing[:5])}."
-            )
+        require_features(self.file.features, columns, subject)
         own = self.file.unit
         if own and (others := set(map(spelling, units)) - {own, ""}):
             other = others.pop()
@@ -160,9 +177,9 @@ class Model:
                 f"them in {_UNITS.get(other, other)}. {remedy}"
             )
 
-    def _probabilities(
+    def _predictions(
         self, features: Matrix, cells: Mapping[str, Sequence[object]], ids: Sequence[str]
-    ) -> Matrix:
+    ) -> Predictions:
         names = [each.name for each in self.file.covariates]
         given = {find_column(name, names) or name: column for name, column in cells.items()}
         if unknown := given.keys() - set(names):
@@ -172,16 +189,14 @@ class Model:
                 f"The model also needs the covariate {min(missing)!r}: as a column, or for one "
                 "image as --covariate NAME=VALUE."
             )
-        X = with_covariates(features, self.file.covariates, given, ids)
-        return self.file.probabilities(X)[:, 1]
-
-    def _call(self, probability: float) -> str | None:
-        if np.isnan(probability):
-            return None
-        return self.file.classes[int(probability >= self.file.threshold)]
+        return Predictions(self.file, with_covariates(features, self.file.covariates, given, ids))
 
     def __repr__(self) -> str:
         return f"<Model of {self.summary}>"
+
+
+def _listed(prediction: Mapping[str, Any], key: str, template: str) -> str | None:
+    return "; ".join(template.format_map(each) for each in prediction.get(key, ())) or None
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

@@ -1,13 +1,15 @@
 """The feature table behind whatever `train` and `predict` are given."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from sonomics.cohort import CohortOptions, is_feature_table
+from sonomics.cohort.columns import RESERVED
 from sonomics.cohort.grid import RECORD_KEY
 from sonomics.cohort.progress import Progress
 from sonomics.cohort.tables import read_table
@@ -19,6 +21,21 @@ TableSource = pd.DataFrame | str | os.PathLike[str]
 
 def is_table(source: TableSource) -> bool:
     return isinstance(source, pd.DataFrame) or is_feature_table(source)
+
+
+def check_before_extracting(
+    source: TableSource,
+    settings: Settings | None,
+    options: CohortOptions,
+    check: Callable[[pd.DataFrame], None],
+) -> None:
+    """Shows `check` a cohort's own columns, so that a typing error costs no long run."""
+    if not isinstance(source, pd.DataFrame) and not is_feature_table(source):
+        from sonomics.api.extract import open_cohort
+
+        entries = open_cohort(Path(source), settings, options).entries
+        own = pd.DataFrame([entry.fields for entry in entries], dtype=object)
+        check(own.rename(columns={name: f"user.{name}" for name in RESERVED}))
 
 
 def feature_table(

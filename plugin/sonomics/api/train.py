@@ -9,23 +9,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import sonomics
 from sonomics.api.predict import Model
-from sonomics.api.table_source import TableSource, feature_table, is_table
+from sonomics.api.study_inputs import Inputs, gather
+from sonomics.api.table_source import TableSource
 from sonomics.cohort import CohortOptions
 from sonomics.cohort.progress import Progress, progress_bar
 from sonomics.cohort.tables import write_table
 from sonomics.errors import SettingsError, StudyError
-from sonomics.settings import Settings, load_settings
-from sonomics.study.dataset import assemble
-from sonomics.study.design import plan_splits
+from sonomics.settings import Settings
+from sonomics.study.explanation import Reference
 from sonomics.study.fitting import Fitted, fit_recipe
 from sonomics.study.model_file import ModelFile
 from sonomics.study.outcome import Values, spelling
 from sonomics.study.predictors import cells_of
-from sonomics.study.recipe import load_recipe
+from sonomics.study.recipe import Recipe, load_recipe
 from sonomics.study.results import Results
 from sonomics.study.validation import cross_validate
 
@@ -34,7 +35,7 @@ METRICS_FORMAT = 1
 
 @dataclass(frozen=True, repr=False)
 class Study:
-    """A classifier fitted to a whole cohort, and the cross-validation of how it was made."""
+    """A classifier, and the validation of how it was made."""
 
     model: Model
     _results: Results
@@ -43,7 +44,7 @@ class Study:
 
     @property
     def auc(self) -> float:
-        """The cross-validated ROC AUC."""
+        """The validated ROC AUC; of more than two classes, the mean of each against the rest."""
         return float(self.model.performance["auc"])
 
     @property
@@ -55,13 +56,17 @@ class Study:
             "positive": list(data.outcome.positive),
             "negative": list(data.outcome.negative),
             "threshold": file.threshold,
+            "target_sensitivity": self._final.recipe.sensitivity,
+            "by_fold": self._results.by_fold(),
             "features": len(file.features),
-            "covariates": [each.name for each in file.covariates],
+            "covariates": [each.name for each in file.covariates if not each.is_site],
             "recipe": self._final.recipe.name,
             "seed": self._seed,
             "simulated": file.simulated,
             "excluded": [each._asdict() for each in data.excluded],
             "duplicates": data.duplicates,
+            "withheld": list(self._results.design.withheld),
+            "confounded_sites": data.confounded_sites,
             "format": METRICS_FORMAT,
             "version": file.version,
         }
@@ -105,6 +110,12 @@ def train(
     negative: Values | None = None,
     covariates: str | Sequence[str] = (),
     recipe: str | os.PathLike[str] = "default",
+    test: TableSource | None = None,
+    folds: str | None = None,
+    site: str | None = None,
+    leave_one_site_out: bool = False,
+    sensitivity: float | None = None,
+    readers: TableSource | Sequence[TableSource] = (),
     output: str | os.PathLike[str] | None = None,
     seed: int = 0,
     simulated: bool = False,
@@ -116,7 +127,11 @@ def train(
 
     `table` is a feature table, as a DataFrame or a file, or a cohort to extract one from.
     `target` is the column of the outcome, and `positive` and `negative` are the values that make
-    up its two classes. The predictors are the feature columns and the `covariates`.
+    up two classes; without them, each value is a class. The predictors are the feature columns and
+    the `covariates`. The threshold is set for `sensitivity`, if that is given.
+    In place of repeated cross-validation, give a `test` cohort, a column of your own `folds`, or
+    `leave_one_site_out` with the column of the `site`, by which the recipe "combat" harmonises.
+    `readers` are other readers' tables or cohorts, for the recipe "stable".
     With `output`, the study is saved in that folder. `simulated` labels it as such.
     The other keywords are `extract_cohort`'s: metadata, spacing, spacing_unit, patient_from,
     largest and jobs.
@@ -124,49 +139,78 @@ def train(
     options, steps = CohortOptions(**cohort_options), load_recipe(recipe)
     if seed < 0:
         raise SettingsError(f"The seed is {seed}; give 0 or more.")
-    if settings is None and not is_table(table):
-        settings = steps.settings
-    chosen = None if settings is None else load_settings(settings)
+    if sensitivity is not None:
+        if not 0 < sensitivity <= 1:
+            raise SettingsError(f"The sensitivity is {sensitivity}; give a share, such as 0.95.")
+        steps = steps.model_copy(update={"sensitivity": sensitivity})
     with progress_bar(progress) as report:
-        rows, record = feature_table(table, chosen, options, report)
-        data = assemble(
-            rows.drop(columns=steps.unused(map(str, rows))),
+        inputs = gather(
+            table,
             target,
             positive=positive,
             negative=negative,
             covariates=[covariates] if isinstance(covariates, str) else covariates,
-            patient_from=options.patient_from,
-            without_row=record.get("left_out"),
+            recipe=steps,
+            test=test,
+            folds=folds,
+            site=site,
+            leave_one_site_out=leave_one_site_out,
+            readers=[readers] if isinstance(readers, pd.DataFrame | str | os.PathLike) else readers,
+            settings=settings,
+            options=options,
+            seed=seed,
+            progress=report,
         )
-        splits = plan_splits(data, seed=seed)
-        cases = data.X, data.y, data.groups
-        folds = []
-        report("Cross-validating", 0, len(splits) + 1)
-        for fold in cross_validate(steps, *cases, splits, seed=seed, jobs=options.jobs):
-            folds.append(fold)
-            report("Cross-validating", len(folds), len(splits) + 1)
-        final = fit_recipe(steps, *cases, seed=seed)
-        report("Cross-validating", len(splits) + 1, len(splits) + 1)
+        results, final = _validate_and_fit(steps, inputs, seed, options.jobs, report)
 
-    results = Results(data, folds)
-    file = ModelFile(
-        version=sonomics.__version__,
-        simulated=simulated or "simulated" in map(spelling, cells_of(rows, "source")),
-        target=data.outcome.column,
-        classes=list(data.outcome.names),
-        threshold=final.threshold,
-        performance=results.performance(),
-        settings=record.get("settings"),
-        unit=data.unit,
-        recipe=steps.model_dump(),
-        features=data.features,
-        covariates=data.covariates,
-        steps=final.freeze(),
-    )
+    file = _model_file(results, final, inputs.settings, simulated=simulated)
     study = Study(Model(file), results, final, seed)
     if output is not None:
         study.save(output)
     return study
+
+
+def _validate_and_fit(
+    recipe: Recipe, inputs: Inputs, seed: int, jobs: int | None, report: Progress
+) -> tuple[Results, Fitted]:
+    """After a single test, the model is the one that was tested."""
+    data, splits = inputs.data, inputs.design.splits
+    cases = data.X, data.y, data.groups
+    shared: dict[str, Any] = {"seed": seed, "blocks": data.blocks, "readings": inputs.readings}
+    folds, total = [], len(splits) + 1
+    report("Validating", 0, total)
+    for fold in cross_validate(recipe, *cases, splits, jobs=jobs, **shared):
+        folds.append(fold)
+        report("Validating", len(folds), total)
+    final = folds[0].fitted if len(folds) == 1 else fit_recipe(recipe, *cases, **shared)
+    report("Validating", total, total)
+    return Results(data, folds, inputs.design), final
+
+
+def _model_file(
+    results: Results, final: Fitted, settings: dict[str, Any] | None, *, simulated: bool
+) -> ModelFile:
+    data, steps = results.data, final.freeze()
+    X = data.X[results.training]
+    weights = np.abs(final.weights(X))
+    used = final.used()
+    used = used[np.argsort(-weights[used], kind="stable")]
+    return ModelFile(
+        version=sonomics.__version__,
+        simulated=simulated or "simulated" in map(spelling, cells_of(data.table, "source")),
+        target=data.outcome.column,
+        classes=list(data.outcome.names),
+        threshold=final.threshold,
+        shares=final.shares,
+        performance=results.performance(),
+        settings=settings,
+        unit=data.unit,
+        recipe=final.recipe.model_dump(),
+        features=data.features,
+        covariates=data.covariates,
+        steps=steps,
+        reference=Reference.learn(steps, X, used),
+    )
 
 
 @contextmanager

@@ -60,7 +60,8 @@ def predict(
 ) -> None:
     """Score new lesions with a saved model.
 
-    Each outline gets the probability of the positive class, and the class that the model calls.
+    Each outline gets the probability of the positive class, the class that the model calls, the
+    features that drove it, and a mark if it is unlike the training lesions.
     Images are measured with the model's own settings. If a case fails, the exit status is 1.
 
     sonomics predict study/model.sonomics nodule.png nodule_mask.png
@@ -97,10 +98,16 @@ def predict(
         measured = tabulate_image(source, mask, settings, one, None, region=region, frame=frame)
         table = loaded.predict_table(to_frame(measured.columns, None).assign(**values))
 
-    say(f"Model of {loaded.summary}; threshold {loaded.file.threshold:.3f}.")
+    threshold = "" if loaded.file.threshold is None else f"; threshold {loaded.file.threshold:.3f}"
+    say(f"Model of {loaded.summary}{threshold}.")
     write_table(table, output)
     if output is not None:
         say(f"Wrote {output}")
+    if unusual := table["unusual"].tolist().count(True):
+        warn(
+            f"{unusual} of {len(table)} lesions are unlike those that the model was trained on, so "
+            "its validation may not hold for them: see their 'unusual_features'."
+        )
     if failed := int(table["probability"].isna().sum()):
         warn(f"{failed} of {len(table)} rows have no prediction: see their 'cause'.")
         raise Exit(1)

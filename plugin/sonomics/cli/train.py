@@ -17,6 +17,13 @@ from sonomics.cli.options import (
     SpacingUnitOption,
 )
 
+_VALIDATIONS = {
+    "cross-validation": "Cross-validated",
+    "test cohort": "Test cohort's",
+    "leave-one-site-out": "Leave-one-site-out",
+    "own folds": "Held-out",
+}
+
 
 def train(
     source: Annotated[
@@ -36,7 +43,8 @@ def train(
         Option(
             metavar="VALUE[,VALUE…]",
             help="The outcomes that count as positive, such as 4a,4b,4c,5. By default, "
-            "'malignant', 'yes' or 1 if there is one, and else the rarer of two.",
+            "'malignant', 'yes' or 1 if there is one, and else the rarer of two. "
+            "Three or more values are each a class.",
         ),
     ] = None,
     negative: Annotated[
@@ -54,6 +62,36 @@ def train(
     recipe: Annotated[
         str, Option(metavar="NAME|FILE", help="The steps that make the classifier.")
     ] = "default",
+    test: Annotated[
+        Path | None,
+        Option(metavar="TABLE|COHORT", help="Test on these patients, and do not cross-validate."),
+    ] = None,
+    folds: Annotated[
+        str | None,
+        Option(
+            metavar="COLUMN",
+            help="Your own folds: each value is held out in turn, other than 'train'.",
+        ),
+    ] = None,
+    site: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="The hospital or scanner. --recipe combat harmonises by it."),
+    ] = None,
+    leave_one_site_out: Annotated[
+        bool, Option("--leave-one-site-out", help="Hold out each --site in turn.")
+    ] = False,
+    sensitivity: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Set the threshold for this sensitivity, such as 0.95."),
+    ] = None,
+    reader: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="TABLE|COHORT",
+            help="Another reader's outlines, for --recipe stable. Repeatable. Without any, the "
+            "cohort's own are perturbed.",
+        ),
+    ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="Decides the folds.")] = 0,
     settings: SettingsOption = None,
     spacing: SpacingOption = None,
@@ -79,6 +117,12 @@ def train(
         negative=",".join(negative) if negative else None,
         covariates=covariate or (),
         recipe=recipe,
+        test=test,
+        folds=folds,
+        site=site,
+        leave_one_site_out=leave_one_site_out,
+        sensitivity=sensitivity,
+        readers=reader or (),
         output=output,
         seed=seed,
         settings=settings,
@@ -94,20 +138,32 @@ def train(
 
 def summarise(metrics: dict[str, Any], folder: Path) -> None:
     """Tell the terminal what a study found."""
-    negative, positive = (f"{each['name']} ({each['lesions']})" for each in metrics["classes"])
+    classes = [f"{each['name']} ({each['lesions']})" for each in metrics["classes"]]
     low, high = metrics["auc_interval"]
     origin = "simulated " if metrics["simulated"] else ""
-    say(f"{metrics['lesions']} {origin}lesions of {metrics['patients']} patients.")
-    say(f"Positive: {positive}. Negative: {negative}.")
+    tested = f"{metrics['lesions']} {origin}lesions of {metrics['patients']} patients."
+    trained = f"Trained on {metrics['training_lesions']} lesions, and tested on "
+    say(trained + tested if metrics["folds"] == 1 else tested)
+    if len(classes) == 2:
+        say(f"Positive: {classes[1]}. Negative: {classes[0]}.")
+    else:
+        say(f"Classes: {'; '.join(classes)}. Measures are means of each against the rest.")
     if reasons := Counter(each["reason"] for each in metrics["excluded"]):
         counts = ", ".join(f"{count} ({reason})" for reason, count in reasons.items())
         warn(f"Left out, and listed in the report: {counts}.")
     if metrics["duplicates"]:
         warn(f"Images that occur more than once, kept in one fold: {len(metrics['duplicates'])}.")
-    say(f"Cross-validated AUC {metrics['auc']:.3f} (95% interval {low:.2f} to {high:.2f}).", "bold")
+    if withheld := metrics["withheld"]:
+        warn(f"Lesions kept from training, as their patient or image was tested: {len(withheld)}.")
+    if sites := metrics["confounded_sites"]:
+        warn(f"Site and outcome are confounded. Only one class comes from: {', '.join(sites)}.")
+    area = f"AUC {metrics['auc']:.3f} (95% interval {low:.2f} to {high:.2f})."
+    say(f"{_VALIDATIONS[metrics['validation']]} {area}", "bold")
     say(
         f"Sensitivity {metrics['sensitivity']:.0%}, specificity {metrics['specificity']:.0%}, "
         f"accuracy {metrics['accuracy']:.0%} "
         f"(majority baseline {metrics['majority_accuracy']:.0%})."
     )
+    if metrics["patients"] < metrics["lesions"] and metrics["by_patient"]["auc"] is not None:
+        say(f"AUC by patient {metrics['by_patient']['auc']:.3f}.")
     say(f"Report: {folder / 'report.html'}")

@@ -16,6 +16,7 @@ from sonomics.cohort.columns import FAILED, RESERVED
 from sonomics.cohort.sheets import find_column
 from sonomics.errors import StudyError, suggest
 from sonomics.features import parse_column
+from sonomics.study.blocks import CLINICAL, SITE, Block, block_of
 from sonomics.study.folds import Codes
 from sonomics.study.forms import Matrix
 from sonomics.study.outcome import Outcome, Values, define_outcome, spelling
@@ -25,6 +26,7 @@ from sonomics.study.predictors import (
     feature_matrix,
     ids_of,
     learn_covariate,
+    learn_site,
     with_covariates,
 )
 
@@ -53,11 +55,29 @@ class Dataset:
     excluded: list[Exclusion]
     duplicates: list[list[str]]
     """The ids of rows that repeat an image, other than as further lesions of its patient."""
+    table: pd.DataFrame
+    """The rows' other columns, under the index that the whole table gave them."""
+    sites: list[str] | None = None
 
     @property
     def predictors(self) -> list[str]:
         """A name for each column of X."""
         return self.features + [label for each in self.covariates for label in each.labels]
+
+    @property
+    def blocks(self) -> list[Block]:
+        """The block of each column of X."""
+        return list(map(block_of, self.features)) + [
+            Block(SITE if each.is_site else CLINICAL, each.name)
+            for each in self.covariates
+            for _ in each.labels
+        ]
+
+    @property
+    def confounded_sites(self) -> list[str]:
+        """Sites that hold one class only, so that knowing the scanner gives the outcome away."""
+        classes = Counter(site for site, _ in set(zip(self.sites or (), self.y, strict=False)))
+        return sorted(site for site, count in classes.items() if count == 1)
 
 
 def require_column(name: str, table: pd.DataFrame, option: str) -> str:
@@ -80,8 +100,13 @@ def assemble(
     covariates: Sequence[str] = (),
     patient_from: str | None = None,
     without_row: Mapping[str, str] | None = None,
+    site: str | None = None,
+    harmonise: bool = False,
 ) -> Dataset:
-    """`without_row` names the images that extraction left out of the table, with the cause."""
+    """`without_row` names the images that extraction left out of the table, with the cause.
+
+    With `harmonise`, X ends in an indicator for each `site`.
+    """
     if table.columns.has_duplicates:
         raise StudyError(f"Two columns are named {table.columns[table.columns.duplicated()][0]!r}.")
     features = [name for name in map(str, table) if parse_column(name)]
@@ -91,6 +116,10 @@ def assemble(
     clinical = list(dict.fromkeys(require_column(n, table, "--covariate") for n in covariates))
     if forbidden := {target, find_column(patient_from or "", clinical)} & set(clinical):
         raise StudyError(f"{forbidden.pop()!r} names the outcome or the patient: no covariate.")
+
+    site = site and require_column(site, table, "--site")
+    if harmonise and (site is None or site in [target, *clinical]):
+        raise StudyError("ComBat needs --site, with a column that is no outcome or covariate.")
 
     rows = _Rows(table, features)
     rows.excluded += [
@@ -106,6 +135,9 @@ def assemble(
     images, lesions = rows.digests()
     cells = {name: rows.cells(name) for name in clinical}
     encodings = [learn_covariate(name, column) for name, column in cells.items()]
+    if site and harmonise:
+        cells[site] = rows.cells(site)
+        encodings.append(learn_site(site, cells[site]))
     return Dataset(
         X=with_covariates(rows.X, encodings, cells, rows.ids),
         y=_codes(rows, outcome),
@@ -123,6 +155,8 @@ def assemble(
             if len({patients[row] for row in same}) > 1
             or len({lesions[row] for row in same}) < len(same)
         ],
+        table=rows.table,
+        sites=list(map(spelling, rows.cells(site))) if site else None,
     )
 
 

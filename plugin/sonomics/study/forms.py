@@ -158,6 +158,41 @@ class Tree(Section):
         return np.asarray(np.array(self.values)[nodes])
 
 
+class Trees(Section):
+    """The sum of some trees' values, and of `offsets`."""
+
+    form: Literal["trees"] = "trees"
+    trees: list[Tree]
+    offsets: list[float]
+
+    def apply(self, X: Matrix) -> Matrix:
+        start = np.tile(self.offsets, (len(X), 1))
+        return sum((tree.apply(X) for tree in self.trees), start)
+
+
+class Harmonise(Section):
+    """The last columns mark the site. The others get that site's factors, then its offsets."""
+
+    form: Literal["harmonise"] = "harmonise"
+    factors: list[list[float]]
+    offsets: list[list[float]]
+
+    def apply(self, X: Matrix) -> Matrix:
+        values, sites = np.hsplit(X, [X.shape[1] - len(self.factors)])
+        return np.asarray(values * (sites @ self.factors) + sites @ self.offsets)
+
+
+class Recalibrate(Section):
+    """Multiplies the logarithms of probabilities by a slope, and adds each class's offset."""
+
+    form: Literal["recalibrate"] = "recalibrate"
+    slope: PositiveFloat
+    offsets: list[float]
+
+    def apply(self, X: Matrix) -> Matrix:
+        return Softmax().apply(self.slope * logarithms(X) + self.offsets)
+
+
 Form = Annotated[
     Columns
     | Curves
@@ -169,7 +204,10 @@ Form = Annotated[
     | Shares
     | Gaussians
     | Vote
-    | Tree,
+    | Tree
+    | Trees
+    | Harmonise
+    | Recalibrate,
     Field(discriminator="form"),
 ]
 
@@ -178,6 +216,11 @@ def apply_forms(forms: Sequence[Form], X: Matrix) -> Matrix:
     for form in forms:
         X = form.apply(X)
     return X
+
+
+def logarithms(probabilities: Matrix) -> Matrix:
+    """Finite even where trees are unanimous."""
+    return np.log(probabilities + 1e-6)
 
 
 def along_curves(X: Matrix, knots: Matrix, heights: Matrix) -> Matrix:

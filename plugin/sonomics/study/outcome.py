@@ -1,4 +1,4 @@
-"""The outcome as people type it, turned into two classes."""
+"""The outcome as people type it, turned into classes."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,6 +13,8 @@ Values = str | float | Iterable[str | float]
 
 _USUALLY_POSITIVE = {"1", "true", "yes", "y", "positive", "malignant", "metastatic", "cancer"}
 _MOST_SHOWN = 12
+# More values than this are measurements, names or free text.
+MAX_CLASSES = 8
 
 
 def spelling(cell: object) -> str:
@@ -25,15 +27,23 @@ def spelling(cell: object) -> str:
 @dataclass(frozen=True, slots=True)
 class Outcome:
     column: str
-    negative: tuple[str, ...]
-    positive: tuple[str, ...]
+    classes: tuple[tuple[str, ...], ...]
+    """The values that make up each class. Of two, the second is the positive one."""
 
     @property
-    def names(self) -> tuple[str, str]:
-        return ", ".join(self.negative), ", ".join(self.positive)
+    def names(self) -> tuple[str, ...]:
+        return tuple(", ".join(values) for values in self.classes)
+
+    @property
+    def negative(self) -> tuple[str, ...]:
+        return self.classes[0] if len(self.classes) == 2 else ()
+
+    @property
+    def positive(self) -> tuple[str, ...]:
+        return self.classes[1] if len(self.classes) == 2 else ()
 
     def code(self, value: str) -> int | None:
-        return 1 if value in self.positive else 0 if value in self.negative else None
+        return next((code for code, values in enumerate(self.classes) if value in values), None)
 
 
 def define_outcome(
@@ -41,11 +51,11 @@ def define_outcome(
 ) -> Outcome:
     """Sorts the column's spellings into classes. Those in neither class are to be left out."""
     counts = Counter(values)
-    yes, no = _named(positive, counts, "positive"), _named(negative, counts, "negative")
+    yes, no = named_values(positive, counts, "positive"), named_values(negative, counts, "negative")
     if both := set(yes) & set(no):
         raise StudyError(f"{min(both)!r} is named as both positive and negative.")
     if yes and no:
-        return Outcome(column, no, yes)
+        return Outcome(column, (no, yes))
 
     named = yes + no
     others = tuple(sorted(each for each in counts if each not in named and not is_missing(each)))
@@ -63,18 +73,22 @@ def define_outcome(
             "--positive and --negative; any other value is then left out."
         )
     if named:
-        return Outcome(column, no or others, yes or others)
-    if len(others) > 2:
+        return Outcome(column, (no or others, yes or others))
+    if len(others) > MAX_CLASSES:
         example = "malignant" if "malignant" in others else ",".join(others[-2:])
         raise StudyError(
-            f"{column!r} has {len(others)} values, and a classifier needs two classes: {found}. "
+            f"{column!r} has {len(others)} values, and a classifier takes at most {MAX_CLASSES} "
+            f"classes: {found}. "
             f"Name those that count as positive, as in --positive {example}"
         )
+    if len(others) > 2:
+        return Outcome(column, tuple((value,) for value in others))
     first, second = sorted(others, key=lambda each: (each in _USUALLY_POSITIVE, -counts[each]))
-    return Outcome(column, (first,), (second,))
+    return Outcome(column, ((first,), (second,)))
 
 
-def _named(given: Values | None, counts: Counter[str], option: str) -> tuple[str, ...]:
+def named_values(given: Values | None, counts: Counter[str], option: str) -> tuple[str, ...]:
+    """The spellings that an option names, all of which must occur."""
     if given is None:
         return ()
     if isinstance(given, str) and spelling(given) not in counts:

@@ -7,10 +7,15 @@ from typing import Any
 
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from sonomics.study.estimators.combat import Combat
+from sonomics.study.estimators.families import FamilyLogistic
+from sonomics.study.estimators.filters import Mrmr, Redundancy, Stability
 from sonomics.study.estimators.floating import Sffs
 from sonomics.study.estimators.logistic import ElasticNetLogistic
 from sonomics.study.estimators.neighbours import LdaProjection, Neighbours
@@ -18,7 +23,19 @@ from sonomics.study.estimators.networks import BpAnn, Perceptron
 from sonomics.study.estimators.preparation import NormalScores, Screen
 from sonomics.study.estimators.selection import Anova, Ffpa, Fisher, PoeAcc
 from sonomics.study.estimators.svm import GridSvm, Svm
-from sonomics.study.forms import Columns, Curves, Fill, Form, Linear, Rescale, Softmax, Tree, Vote
+from sonomics.study.forms import (
+    Columns,
+    Curves,
+    Fill,
+    Form,
+    Linear,
+    Matrix,
+    Rescale,
+    Softmax,
+    Tree,
+    Trees,
+    Vote,
+)
 
 Estimator = Any
 """A scikit-learn transformer or classifier. The library has no type annotations."""
@@ -85,21 +102,46 @@ def _vote(knn: Estimator) -> list[Form]:
     return [Vote(rows=knn._fit_X.tolist(), classes=knn._y.tolist(), neighbours=knn.n_neighbors)]
 
 
+def _harmonisation(combat: Estimator) -> list[Form]:
+    return [combat.form()]
+
+
 def _tree(classifier: Estimator) -> list[Form]:
-    tree = classifier.tree_
-    nodes, is_leaf = np.arange(tree.node_count), tree.children_left < 0
-    return [
-        Tree(
-            columns=np.where(is_leaf, 0, tree.feature).tolist(),
-            thresholds=np.nan_to_num(tree.threshold).tolist(),
-            missing_left=tree.missing_go_to_left.astype(bool).tolist(),
-            left=np.where(is_leaf, nodes, tree.children_left).tolist(),
-            right=np.where(is_leaf, nodes, tree.children_right).tolist(),
-            values=tree.value[:, 0].tolist(),
-        )
+    return [_nodes(classifier.tree_, np.eye(classifier.n_classes_))]
+
+
+def _forest(forest: Estimator) -> list[Form]:
+    share = np.eye(forest.n_classes_) / len(forest.estimators_)
+    trees = [_nodes(each.tree_, share) for each in forest.estimators_]
+    return [Trees(trees=trees, offsets=[0] * forest.n_classes_)]
+
+
+def _boosted(boosting: Estimator) -> list[Form]:
+    """Each round has a tree for each class, or of two classes for the second."""
+    start = np.log(boosting.init_.class_prior_)
+    start = np.diff(start) if len(start) == 2 else start
+    steps = boosting.learning_rate * np.eye(len(start))[:, None]
+    trees = [
+        _nodes(each.tree_, step)
+        for round_ in boosting.estimators_
+        for each, step in zip(round_, steps, strict=True)
     ]
+    return [Trees(trees=trees, offsets=start.tolist()), Softmax()]
 
 
+def _nodes(tree: Any, to_outputs: Matrix) -> Tree:
+    nodes, is_leaf = np.arange(tree.node_count), tree.children_left < 0
+    return Tree(
+        columns=np.where(is_leaf, 0, tree.feature).tolist(),
+        thresholds=np.nan_to_num(tree.threshold).tolist(),
+        missing_left=tree.missing_go_to_left.astype(bool).tolist(),
+        left=np.where(is_leaf, nodes, tree.children_left).tolist(),
+        right=np.where(is_leaf, nodes, tree.children_right).tolist(),
+        values=(tree.value[:, 0] @ to_outputs).tolist(),
+    )
+
+
+_TREE_OPTIONS = ("n_estimators", "max_depth", "min_samples_leaf", "max_features", "random_state")
 _PLATT = "Platt’s method, on held-out training patients, turns its margins into probabilities."
 
 PARTS = {
@@ -119,6 +161,63 @@ PARTS = {
         _log_odds,
         "A logistic regression is fitted with an elastic-net penalty "
         "(strength {penalty}; L1 share {l1_ratio}).",
+    ),
+    "family_logistic": Part(
+        FamilyLogistic,
+        _log_odds,
+        "A logistic regression, in which each patient counts once, is fitted with a ridge penalty "
+        "for each family of features. The penalties maximise the evidence of the training rows "
+        "under a prior that favours sonographic families and covariates; a single feature that "
+        "stands out is penalised less.",
+    ),
+    "ridge": Part(
+        partial(LogisticRegression, max_iter=1000),
+        _log_odds,
+        "A logistic regression is fitted with an L2 penalty (C {C}).",
+        ("C",),
+    ),
+    "forest": Part(
+        partial(RandomForestClassifier, n_estimators=200, min_samples_leaf=3, random_state=0),
+        _forest,
+        "A random forest of {n_estimators} trees, with leaves of at least {min_samples_leaf} "
+        "lesions, classifies.",
+        (*_TREE_OPTIONS, "class_weight"),
+    ),
+    "boosting": Part(
+        partial(
+            GradientBoostingClassifier,
+            n_estimators=150,
+            learning_rate=0.04,
+            subsample=0.6,
+            min_samples_leaf=3,
+            max_features="sqrt",
+            random_state=0,
+        ),
+        _boosted,
+        "Gradient boosting adds {n_estimators} rounds of trees of depth {max_depth}, at a "
+        "learning rate of {learning_rate}.",
+        (*_TREE_OPTIONS, "learning_rate", "subsample"),
+    ),
+    "redundancy": Part(
+        Redundancy,
+        _selection,
+        "Of features whose Spearman correlation is above {max_correlation}, the first is kept.",
+    ),
+    "mrmr": Part(
+        Mrmr,
+        _selection,
+        "Minimum-redundancy, maximum-relevance selection (mRMR) keeps {count} features.",
+    ),
+    "stability": Part(
+        Stability,
+        _selection,
+        "Features whose ICC(2,1) between outlines of the same lesion is below {min_icc} are "
+        "dropped.",
+    ),
+    "combat": Part(
+        Combat,
+        _harmonisation,
+        "ComBat takes each site’s shift and scale out of the features, without the outcome.",
     ),
     "impute": Part(
         partial(SimpleImputer, strategy="median", keep_empty_features=True),

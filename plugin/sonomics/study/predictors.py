@@ -1,6 +1,7 @@
 """The columns that a model reads, and their values as a matrix."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 # More categories than this are names or free text, which must not reach a model file.
 MAX_CATEGORIES = 12
+MIN_SITE_ROWS = 5
 
 
 class Covariate(Section):
@@ -23,6 +25,8 @@ class Covariate(Section):
 
     name: str
     categories: list[str] | None = None
+    is_site: bool = False
+    """Whether it only picks the harmonisation. It may then not be blank."""
 
     @property
     def labels(self) -> list[str]:
@@ -37,7 +41,7 @@ class Covariate(Section):
         for row, value in enumerate(map(spelling, cells)):
             if value in self.categories:
                 encoded[row] = [value == category for category in self.categories]
-            elif not _is_blank(value):
+            elif self.is_site or not _is_blank(value):
                 raise StudyError(
                     f"{ids[row]}: {self.name!r} is {value!r}, and the model knows only "
                     f"{', '.join(self.categories)}."
@@ -60,6 +64,18 @@ def learn_covariate(name: str, cells: Sequence[object]) -> Covariate:
     return Covariate(name=name, categories=categories)
 
 
+def learn_site(name: str, cells: Sequence[object]) -> Covariate:
+    sites = Counter(value for value in map(spelling, cells) if not _is_blank(value))
+    if len(sites) < 2:
+        raise StudyError(f"Harmonising needs two sites, and {name!r} names {len(sites)}.")
+    if small := [site for site, count in sites.items() if count < MIN_SITE_ROWS]:
+        raise StudyError(
+            f"Harmonising needs {MIN_SITE_ROWS} lesions from each site, and {name!r} is "
+            f"{small[0]!r} in {sites[small[0]]}. Merge that site with a similar one."
+        )
+    return Covariate(name=name, categories=sorted(sites), is_site=True)
+
+
 def cells_of(table: "pd.DataFrame", column: str) -> list[Any]:
     """A column's cells, with None for the missing ones and for an absent column."""
     if column not in table:
@@ -71,6 +87,15 @@ def cells_of(table: "pd.DataFrame", column: str) -> list[Any]:
 def ids_of(table: "pd.DataFrame") -> list[str]:
     cells = cells_of(table, "id")
     return [f"row {row}" if cell is None else str(cell) for row, cell in enumerate(cells, 1)]
+
+
+def require_features(features: Sequence[str], columns: Iterable[object], subject: str) -> None:
+    counts = Counter(columns)
+    if missing := [name for name in features if counts[name] != 1]:
+        raise StudyError(
+            f"The model needs each of its {len(features)} features once, and "
+            f"{subject} lacks or repeats {len(missing)}: {', '.join(missing[:5])}."
+        )
 
 
 def feature_matrix(table: "pd.DataFrame", features: Sequence[str], ids: Sequence[str]) -> Matrix:

@@ -18,6 +18,7 @@ from sonomics.study.stored import refuse_newer
 
 FORMAT = 1
 _BUILT_IN = Path(__file__).with_name("recipes")
+_ON_RAW_VALUES = ("stability", "combat")
 Value = bool | int | float | str | None
 
 
@@ -59,10 +60,17 @@ class Recipe(Section):
     name: str
     steps: list[Step] = Field(min_length=1)
     inner_folds: int = Field(default=5, ge=2)
+    calibrate: bool = False
+    """Whether the inner folds' held-out probabilities correct the classifier's confidence."""
+    sensitivity: float | None = Field(default=None, gt=0, le=1)
+    """What the threshold is set for. By default, it is set by Youden's index."""
     settings: str | None = None
     """What a cohort is extracted with, unless the user names other settings."""
     features: list[str] = Field(default_factory=list)
     """Patterns of the feature columns to use. Of a table with none of them, all are used."""
+
+    def uses(self, part: str) -> bool:
+        return any(step.use == part for step in self.steps)
 
     def unused(self, columns: Iterable[str]) -> list[str]:
         features = [name for name in columns if parse_column(name)]
@@ -74,6 +82,15 @@ class Recipe(Section):
         *earlier, last = (is_classifier(step.make()) for step in self.steps)
         if any(earlier) or not last:
             raise ValueError("the last step, and no other, must be a classifier")
+        return self
+
+    @model_validator(mode="after")
+    def _raw_values_reach_the_steps_that_need_them(self) -> Self:
+        first = list(filter(self.uses, _ON_RAW_VALUES))
+        if [step.use for step in self.steps if step.use in first] != first or any(
+            step.use not in first for step in self.steps[: len(first)]
+        ):
+            raise ValueError(f"the steps must begin with {', then '.join(first)}, once")
         return self
 
 

@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from sonomics.study.folds import Codes
 from sonomics.study.forms import Matrix
 
 CONFIDENCE = 0.95
+# With two or three sites, Student's t would make every interval span 0 to 1.
+LEAST_FREEDOM = 4
 
 
 class HeldOut(NamedTuple):
-    """The rows of one test fold."""
+    """The rows of one test fold, as one class (1) against the rest (0)."""
 
     y: Codes
     scores: Matrix
@@ -57,8 +59,25 @@ def youden_threshold(y: Codes, scores: Matrix) -> float:
     return float(levels[best : best + 2].mean())
 
 
+def sensitivity_threshold(y: Codes, scores: Matrix, sensitivity: float) -> float:
+    """The highest cut that a new positive is expected to reach this often, or else the lowest.
+
+    It falls below the k-th lowest of n earlier ones with probability k / (n + 1).
+    """
+    positive = np.sort(scores[y == 1])
+    rank = int((1 - sensitivity) * (len(positive) + 1) + 1e-9)
+    return float(positive[max(rank, 1) - 1])
+
+
 def with_both_classes(folds: Sequence[HeldOut]) -> list[HeldOut]:
-    return [fold for fold in folds if 0 < fold.y.sum() < len(fold.y)]
+    """The folds that have an AUC. Where none has, all their rows as one."""
+    if mixed := list(filter(_has_both, folds)):
+        return mixed
+    return list(filter(_has_both, [HeldOut(*map(np.concatenate, zip(*folds, strict=True)))]))
+
+
+def _has_both(fold: HeldOut) -> bool:
+    return bool(0 < fold.y.sum() < len(fold.y))
 
 
 def mean_roc(folds: Sequence[HeldOut], false_rates: Matrix) -> Matrix:
@@ -69,9 +88,10 @@ def mean_roc(folds: Sequence[HeldOut], false_rates: Matrix) -> Matrix:
 
 def auc_estimate(folds: Sequence[HeldOut], repeats: int) -> Estimate:
     """The mean of the folds' AUCs. Pooling would rank one model's scores against another's."""
-    values = [auc(fold.y, fold.scores) for fold in with_both_classes(folds)]
+    judged = with_both_classes(folds)
+    values = [auc(fold.y, fold.scores) for fold in judged]
     negative, positive = (
-        _patients(folds, [fold.y == code for fold in folds], repeats) for code in (0, 1)
+        _patients(judged, [fold.y == code for fold in judged], repeats) for code in (0, 1)
     )
 
     def variance(area: float) -> float:
@@ -89,7 +109,7 @@ def share_correct(
     """The share of right calls among some rows, such as the positive; None if there are none."""
     chosen = [among(fold) for fold in folds]
     right = [(f.calls == f.y)[rows] for f, rows in zip(folds, chosen, strict=True) if rows.any()]
-    if len(right) < 2:
+    if not right:
         return None
     patients = _patients(folds, chosen, repeats)
     return _interval(
@@ -100,10 +120,10 @@ def share_correct(
     )
 
 
-def confusion(folds: Sequence[HeldOut], repeats: int) -> Matrix:
-    """Mean counts over the repeats: rows are the truth, columns the call, negative first."""
-    cells = np.concatenate([2 * fold.y + fold.calls for fold in folds])
-    return np.bincount(cells, minlength=4).reshape(2, 2) / repeats
+def confusion(folds: Sequence[tuple[Codes, Codes]], classes: int) -> Matrix:
+    """Counts from each fold's classes and calls: rows are the truth, and columns the call."""
+    cells = np.concatenate([classes * y + calls for y, calls in folds])
+    return np.bincount(cells, minlength=classes**2).reshape(classes, classes).astype(np.float64)
 
 
 def _patients(folds: Sequence[HeldOut], rows: Sequence[NDArray[np.bool_]], repeats: int) -> float:
@@ -120,9 +140,12 @@ def _interval(
     held-out scores does not see. `variance` is that of an independent test on as many patients.
     It is the floor, and it shapes the interval near 0 and 1.
     """
-    corrected = np.var(by_fold, ddof=1) * (1 / len(by_fold) + 1 / (folds - 1))
-    widening = max(corrected / variance(value), 1) if 0 < value < 1 else 1
-    reach = stdtrit(len(by_fold) - 1, (1 + CONFIDENCE) / 2) ** 2 * widening
+    level = (1 + CONFIDENCE) / 2
+    reach = ndtri(level) ** 2
+    if len(by_fold) > 1 and 0 < value < 1:
+        corrected = np.var(by_fold, ddof=1) * (1 / len(by_fold) + 1 / (folds - 1))
+        freedom = max(len(by_fold) - 1, LEAST_FREEDOM)
+        reach = max(reach, stdtrit(freedom, level) ** 2 * corrected / variance(value))
 
     def end(limit: float) -> float:
         if abs(limit - value) < 1e-6:

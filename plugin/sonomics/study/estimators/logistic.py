@@ -1,4 +1,4 @@
-"""Elastic-net logistic regression, fast enough to tune inside every fold."""
+"""Linear classifiers, and an elastic net that is fast enough to tune inside every fold."""
 
 import warnings
 from typing import Any, Self
@@ -12,6 +12,7 @@ from sklearn.linear_model import enet_path
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from sonomics.study.folds import Codes
 from sonomics.study.forms import Matrix, Softmax
 
 MAX_NEWTON_STEPS = 100
@@ -20,11 +21,41 @@ MAX_HALVINGS = 20
 MIN_CURVATURE = 1e-5
 
 
-class ElasticNetLogistic(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class LinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Log-odds from `coef_` and `intercept_`: one row for two classes, and else one per class."""
+
+    coef_: Matrix
+    intercept_: Matrix
+
+    def _training(self, X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Codes]:
+        values, labels = validate_data(self, X, y, dtype=np.float64, order="F")
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("A classifier needs two classes, and y has one class.")
+        return values, codes
+
+    def decision_function(self, X: ArrayLike) -> Matrix:
+        check_is_fitted(self)
+        values = validate_data(self, X, reset=False, dtype=np.float64)
+        log_odds = np.asarray(values @ self.coef_.T + self.intercept_)
+        return log_odds[:, 0] if len(self.coef_) == 1 else log_odds
+
+    def predict_proba(self, X: ArrayLike) -> Matrix:
+        log_odds = self.decision_function(X)
+        return Softmax().apply(log_odds.reshape(len(log_odds), -1))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
+
+
+class ElasticNetLogistic(LinearClassifier):
     """Minimises mean log-loss + penalty · (l1_ratio · |w|₁ + (1 − l1_ratio) · |w|² / 2).
 
     Each Newton step is a weighted least-squares problem, solved by coordinate descent. On
     correlated features that is many times faster than scikit-learn's only solver for this loss.
+    Of more than two classes, each is fitted against the rest.
     """
 
     def __init__(
@@ -42,19 +73,19 @@ class ElasticNetLogistic(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         if not (self.penalty > 0 and 0 <= self.l1_ratio <= 1):
             raise ValueError("penalty must be above 0, and l1_ratio between 0 and 1.")
-        values, labels = validate_data(self, X, y, dtype=np.float64, order="F")
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) != 2:
-            raise ValueError(
-                f"Only binary classification is supported; y has {len(self.classes_)} class(es)."
-            )
-        if self.warm_start and hasattr(self, "solution_"):
-            start = self.solution_
+        values, codes = self._training(X, y)
+        fitted = [1] if len(self.classes_) == 2 else range(len(self.classes_))
+        if self.warm_start and hasattr(self, "coef_"):
+            starts = np.column_stack([self.intercept_, self.coef_])
         else:
-            start = np.zeros(values.shape[1] + 1)
-        self.solution_: Matrix = self._descend(values, codes.astype(np.float64), start)
-        self.intercept_, self.coef_ = self.solution_[:1], self.solution_[None, 1:]
+            starts = np.zeros((len(fitted), values.shape[1] + 1))
+        solutions = np.array(
+            [
+                self._descend(values, (codes == code).astype(np.float64), start)
+                for code, start in zip(fitted, starts, strict=True)
+            ]
+        )
+        self.intercept_, self.coef_ = solutions[:, 0], solutions[:, 1:]
         return self
 
     def _descend(self, X: Matrix, y: Matrix, solution: Matrix) -> Matrix:
@@ -99,20 +130,3 @@ class ElasticNetLogistic(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         log_odds = solution[0] + X @ weights
         size = self.l1_ratio * np.abs(weights).sum() + (1 - self.l1_ratio) * (weights @ weights) / 2
         return float(np.mean(np.logaddexp(0, log_odds) - y * log_odds) + self.penalty * size)
-
-    def decision_function(self, X: ArrayLike) -> Matrix:
-        check_is_fitted(self)
-        values = validate_data(self, X, reset=False, dtype=np.float64)
-        return np.asarray(values @ self.coef_[0] + self.intercept_[0])
-
-    def predict_proba(self, X: ArrayLike) -> Matrix:
-        return Softmax().apply(self.decision_function(X)[:, None])
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        is_second = self.decision_function(X) > 0
-        return np.asarray(self.classes_[is_second.astype(np.intp)])
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags

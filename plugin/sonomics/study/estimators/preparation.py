@@ -27,7 +27,17 @@ class _AllowsMissing(BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-class Screen(SelectorMixin, _AllowsMissing):  # type: ignore[misc]
+class Filter(SelectorMixin, _AllowsMissing):  # type: ignore[misc]
+    """Keeps the columns that `fit` marks in `support_`."""
+
+    support_: NDArray[np.bool_]
+
+    def _get_support_mask(self) -> NDArray[np.bool_]:
+        check_is_fitted(self)
+        return self.support_
+
+
+class Screen(Filter):
     """Drops features that are constant, or missing in more than a share of the rows."""
 
     def __init__(self, max_missing: float = 0.5) -> None:
@@ -39,10 +49,6 @@ class Screen(SelectorMixin, _AllowsMissing):  # type: ignore[misc]
         varies = high - low > ROUNDING * np.abs(high)
         self.support_ = varies & (np.isnan(values).mean(axis=0) <= self.max_missing)
         return self
-
-    def _get_support_mask(self) -> NDArray[np.bool_]:
-        check_is_fitted(self)
-        return np.asarray(self.support_)
 
 
 class NormalScores(OneToOneFeatureMixin, TransformerMixin, _AllowsMissing):  # type: ignore[misc]

@@ -13,8 +13,8 @@ from sonomics.study.recipe import load_recipe
 from sonomics.study.replication.experiment import Bench, Pair, Tested, under
 from sonomics.study.replication.paper import Paper
 from sonomics.study.replication.runner import NESTED, Trial
-from sonomics.study.replication.scores import score
-from sonomics.study.statistics import CONFIDENCE, Estimate, auc
+from sonomics.study.replication.scores import fold_aucs, score
+from sonomics.study.statistics import CONFIDENCE, Estimate
 from sonomics.study.validation import cross_validate
 
 DEFAULT = "default"
@@ -33,11 +33,8 @@ class Ranking:
 
     def gap(self, pair: Pair) -> Estimate:
         """Its AUC less the leader's, fold by fold, with Nadeau and Bengio's corrected variance."""
-        own, leading = (
-            np.array([auc(fold.y, fold.scores) for fold in each.nested.trial.folds])
-            for each in (pair, self.best)
-        )
-        gaps = own - leading
+        gaps = fold_aucs(pair.nested.trial) - fold_aucs(self.best.nested.trial)
+        gaps = gaps[~np.isnan(gaps)]
         variance = gaps.var(ddof=1) * (1 / len(gaps) + 1 / (NESTED.folds - 1))
         reach = stdtrit(len(gaps) - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance)
         return Estimate(*(float(gaps.mean() + side * reach) for side in (0, -1, 1)))
@@ -64,6 +61,8 @@ def rank(
 def _default(data: Dataset, seed: int, jobs: int | None) -> Pair:
     cases = data.y, data.groups
     splits = grouped_splits(*cases, folds=NESTED.folds, repeats=NESTED.repeats, seed=seed)
-    folds = cross_validate(load_recipe(DEFAULT), data.X, *cases, splits, seed=seed, jobs=jobs)
+    folds = cross_validate(
+        load_recipe(DEFAULT), data.X, *cases, splits, seed=seed, jobs=jobs, blocks=data.blocks
+    )
     trial = Trial(NESTED, [fold.held_out for fold in folds], [], len(data.features))
     return Pair(DEFAULT, None, None, Tested(trial, score(trial)))

@@ -12,13 +12,13 @@ from threadpoolctl import threadpool_limits
 
 from sonomics.errors import StudyError
 from sonomics.study.dataset import Dataset
-from sonomics.study.fitting import fit_steps
 from sonomics.study.folds import Codes, Split, grouped_splits, splits_of
 from sonomics.study.forms import Matrix
 from sonomics.study.parts import Estimator
 from sonomics.study.recipe import Step
 from sonomics.study.replication.paper import Protocol, Variant, matching
 from sonomics.study.statistics import HeldOut
+from sonomics.study.training import Training
 
 NESTED = Protocol(folds=5, repeats=3, by_patient=True, averaged=True)
 
@@ -52,7 +52,7 @@ def run_trial(variant: Variant, data: Dataset, seed: int) -> Trial:
             shared, rest, X = _fit_on_all_rows(variant, X, y, units)
             for train, test, _ in _splits(protocol, y, units, seed):
                 steps = [clone(step) for step in rest]
-                fit_steps(steps, X[train], y[train], units[train])
+                Training(X, y, units).rows(train).fit_all(steps)
                 scores, calls = _judge(steps, X[test], projected=_projects(variant.steps))
                 folds.append(HeldOut(y[test], scores, calls, data.groups[test]))
                 selections += [
@@ -73,7 +73,7 @@ def _fit_on_all_rows(
     steps = [_as_published(step) for step in variant.steps]
     leaks = [k for k, step in enumerate(variant.steps) if step.use in variant.protocol.on_all_rows]
     count = max(leaks, default=-1) + 1
-    fit_steps(steps[:count], X, y, units)
+    Training(X, y, units).fit_all(steps[:count])
     if count == len(steps):
         count -= 1
         steps[count].set_params(**steps[count].tuned_)
