@@ -1,12 +1,13 @@
 """The one way in which Sonomics compiles a function."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
+
+from sonomics.compiled.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,13 +20,12 @@ def kernel(function: Function) -> Function:
 
     Callers pass one set of argument types, since each further set is compiled anew.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _cached(function)
 
 
 def summing_kernel(function: Function) -> Function:
     """A `kernel` whose floating-point sums may be reordered, so that they vectorise."""
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})
-    return cast(Function, compile_(function))
+    return _cached(function, fastmath={"reassoc", "nsz"})
 
 
 def inlined(function: Function) -> Function:
@@ -36,5 +36,12 @@ def inlined(function: Function) -> Function:
 def is_cached(compiled: Callable[..., Any]) -> bool:
     """Whether a kernel is compiled already, in this process or on disk."""
     dispatcher = cast(Any, compiled)
-    folder = Path(dispatcher.stats.cache_path)
-    return bool(dispatcher.signatures) or any(folder.glob(f"*.{compiled.__name__}-*.nbi"))
+    return bool(dispatcher.signatures or dispatcher._cache.is_filled())
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    # No kernel is called through a C pointer, so that wrapper need not be compiled.
+    compile_ = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    dispatcher = compile_(function)
+    dispatcher._cache = KernelCache(dispatcher)
+    return cast(Function, dispatcher)
