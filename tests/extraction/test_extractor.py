@@ -85,7 +85,10 @@ def test_a_flat_region_has_finite_values():
     measured = measure(np.full((48, 64), 7.1), BOX)
     names = ("Mean", "Variance", "Entropy", "Skewness")
     assert [measured.values[f"original_firstorder_{name}"] for name in names] == [7.1, 0, 0, 0]
-    assert np.isfinite(list(measured.values.values())).all()
+    assert np.isfinite(
+        [v for name, v in measured.values.items() if name not in measured.undefined]
+    ).all()
+    assert not measure(np.full((48, 64), 7.1), BOX, "generic").undefined
 
 
 def test_nan_pixels_are_left_out_and_reported():
@@ -153,3 +156,13 @@ def test_extracting_imports_nothing_heavy():
     )
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     assert finished.stdout.split() == []
+
+
+@pytest.mark.parametrize("images", [["original"], ["original", "wavelet", {"log": {"sigma": 1}}]])
+def test_values_do_not_depend_on_the_number_of_threads(images):
+    rng = np.random.default_rng(0)
+    image, mask = rng.normal(size=(30, 42, 44)), np.pad(rng.random((28, 40, 42)) < 0.8, 1)
+    settings = {"extends": "generic", "images": images}
+    alone, together = (Extractor(settings, threads=n).extract(image, mask) for n in (1, 3))
+    assert list(together) == list(alone)
+    np.testing.assert_array_equal(list(together.values()), list(alone.values()))

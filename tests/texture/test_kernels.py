@@ -111,3 +111,11 @@ def test_maximal_correlation_is_the_second_singular_value(levels):
         scaled = used / np.sqrt(np.outer(used.sum(axis=1), used.sum(axis=0)))
         expected = [*np.linalg.svd(scaled, compute_uv=False), 0][1]
         assert maximal_correlation(matrix) == pytest.approx(expected, abs=1e-7)
+
+
+def test_grey_tones_of_the_highest_levels_do_not_overflow():
+    levels = np.full((3, 3, 3), 8192, dtype=np.uint16)
+    levels[1, 1, 1] = 1
+    lattice, flat, _, offsets, _ = lay_out(levels)
+    _, differences = grey_tone_differences(flat, lattice.positions, offsets, 8192, True)
+    assert differences[1] == 8191

@@ -46,8 +46,6 @@ def feature_maps(
         threads: The most threads to use. By default, one per core.
         progress: Whether to report on standard error, or a function of (stage, done, total).
     """
-    if threads is not None and threads < 1:
-        raise SettingsError(f"threads must be at least 1, not {threads}.")
     extractor = Extractor(settings)
     case = extractor.read(image, mask, region=region, frame=frame, spacing=spacing)
     if len(case.regions) > 1:

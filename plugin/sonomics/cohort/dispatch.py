@@ -72,7 +72,7 @@ class Dispatcher:
         is_proven = not (self.journal.is_resumed or added_code(settings))
         if len(tasks) > _SHORT_RUN or not (is_proven and all(map(_is_harmless, tasks))):
             return self.pool.run(tasks, settings)
-        return self.pool.run(tasks, settings, here=partial(keyed_measure, Extractor(settings)))
+        return self.pool.run(tasks, settings, here=partial(keyed_measure, Extractor(settings, threads=1)))
 
 
 def _is_harmless(task: Task) -> bool:

@@ -8,6 +8,7 @@ from sonomics.cases import Case, ImageSource, MaskRules, Region, Scan, read_case
 from sonomics.errors import InputError, SettingsError
 from sonomics.extraction.measuring import Measurement, measure
 from sonomics.extraction.plan import Branch, columns_of, plan
+from sonomics.extraction.threads import thread_count
 from sonomics.extraction.warming import warm_up
 from sonomics.settings import Settings, SettingsSource, default_preset, load_settings
 
@@ -19,9 +20,13 @@ class Extractor:
 
     `settings` is a preset's name, a Sonomics YAML file, a PyRadiomics parameter file, or a mapping
     with the content of either. Without it, each scan gets the preset of its modality.
+    A large region is measured in up to `threads` threads, by default one per core.
     """
 
-    def __init__(self, settings: SettingsSource | None = None) -> None:
+    def __init__(
+        self, settings: SettingsSource | None = None, *, threads: int | None = None
+    ) -> None:
+        self.threads = thread_count(threads)
         self.settings = None if settings is None else load_settings(settings)
         self._plans: dict[int, tuple[Branch, ...]] = {}
         if self.settings is not None:
@@ -83,14 +88,14 @@ class Extractor:
     def measure(self, scan: Scan, region: Region) -> Measurement:
         """The features of one region of a case that has been read."""
         if self.settings is None:
-            return _default_for(scan).measure(scan, region)
+            return _default_for(scan, self.threads).measure(scan, region)
         try:
-            return measure(scan, region, self.settings, self._plans)
+            return measure(scan, region, self.settings, self._plans, self.threads)
         except InputError as error:
             raise InputError(f"{scan.name}: {error}") from None
 
     def settings_for(self, scan: Scan) -> Settings:
-        return self.settings or _default_for(scan).settings_for(scan)
+        return self.settings or _default_for(scan, self.threads).settings_for(scan)
 
     def columns(self, ndim: int) -> tuple[str, ...]:
         """The columns for 2D or for 3D images, in order."""
@@ -105,9 +110,9 @@ class Extractor:
             warm_up(settings, ndim)
 
 
-def _default_for(scan: Scan) -> Extractor:
+def _default_for(scan: Scan, threads: int) -> Extractor:
     ndim = max(sum(length > 1 for length in scan.image.grid.shape), 2)
-    return _preset_extractor(default_preset(scan.modality, ndim))
+    return _preset_extractor(default_preset(scan.modality, ndim), threads=threads)
 
 
 _preset_extractor = cache(Extractor)

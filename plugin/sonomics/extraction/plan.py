@@ -17,7 +17,7 @@ from sonomics.settings import Bins, Settings
 from sonomics.settings.model import ImageSpec
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Task:
     """One family on one image."""
 

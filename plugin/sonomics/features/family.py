@@ -52,6 +52,8 @@ class Family:
     """It measures the outline alone, so once per region and not once per filtered image."""
     undefined: str = "undefined for this region"
     """Why a value can be missing."""
+    lane: str = ""
+    """Families of one lane share work. Other lanes may run beside them, in other threads."""
     removed: tuple[str, ...] = ()
     """Names that PyRadiomics accepts, and gives no column for."""
     group: str = ""

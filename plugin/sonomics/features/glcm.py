@@ -87,6 +87,7 @@ GLCM = Family(
     "H is entropy.",
     source="Haralick et al., 1973; PyRadiomics; IBSI",
     compute=_glcm,
+    lane="directions",
     variants=DIRECTED_VARIANTS | SCALES,
     undefined=_NO_PAIRS,
     removed=("Dissimilarity", "Homogeneity1", "Homogeneity2", "SumVariance"),
@@ -128,6 +129,7 @@ CLAUSI = Family(
     "N = 256), at distance 1, averaged over directions.",
     source="Clausi, 2002, as used by Nugroho et al., 2016",
     compute=_clausi,
+    lane="fixed scale",
     undefined=_NO_PAIRS,
     features=GLCM.pick("Id", "Idn", "Idmn"),
 )

@@ -72,6 +72,7 @@ GLRLM = Family(
     "M(i,j) counts the runs of level i and length j along a direction.",
     source="Galloway, 1975; PyRadiomics; IBSI",
     compute=_glrlm,
+    lane="directions",
     variants=DIRECTED_VARIANTS | SCALES,
     undefined="no straight line meets two pixels of the region",
     features=declare(
@@ -102,6 +103,7 @@ DASARATHY = Family(
     "(level = grey value + 1), averaged over directions.",
     source="Dasarathy and Holder, 1991, as used by Nugroho et al., 2016",
     compute=_dasarathy,
+    lane="fixed scale",
     features=GLRLM.pick(
         "ShortRunLowGrayLevelEmphasis",
         "ShortRunHighGrayLevelEmphasis",

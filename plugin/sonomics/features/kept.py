@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Value = TypeVar("Value")
 
 
 def kept(function: Function) -> Function:
@@ -18,3 +19,16 @@ def kept(function: Function) -> Function:
         return results[key]
 
     return cast(Function, keeping)
+
+
+class kept_property(Generic[Value]):  # noqa: N801
+    """`cached_property` without the lock that, up to Python 3.11, all threads have to share."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, owner: object, kind: type | None = None) -> Value:
+        if owner is None:
+            return cast(Value, self)
+        value = vars(owner)[self._compute.__name__] = self._compute(owner)
+        return value

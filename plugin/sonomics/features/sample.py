@@ -3,14 +3,13 @@
 Whatever several families need is computed by the first that asks, and kept.
 """
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sonomics.cases import Box, Region
-from sonomics.features.kept import kept
+from sonomics.features.kept import kept, kept_property
 from sonomics.imaging.discretise import assign_levels, bin_edges
 from sonomics.imaging.grey_scale import grey_values
 from sonomics.imaging.histogram import Histogram, histogram
@@ -81,30 +80,30 @@ class Sample:
         self._levels: dict[str | None, GreyLevels] = {}
         self._placed: dict[tuple[str | None, int], Levels] = {}
 
-    @cached_property
+    @kept_property
     def pixels(self) -> NDArray[Any]:
         """The image over the region's box."""
         return _bring_first(self.image.over(self.footprint.region.box), self.first_axis)
 
-    @cached_property
+    @kept_property
     def inside(self) -> NDArray[np.bool_]:
         return _bring_first(self.footprint.region.inside, self.first_axis)
 
-    @cached_property
+    @kept_property
     def spacing(self) -> NDArray[np.float64]:
         others = list(self.image.grid.spacing)
         return np.array([others.pop(self.first_axis), *others])
 
-    @cached_property
+    @kept_property
     def values(self) -> NDArray[np.float64]:
         """The region's intensities, in array order."""
         return self.pixels[self.inside].astype(np.float64, copy=False)
 
-    @cached_property
+    @kept_property
     def histogram(self) -> Histogram:
         return histogram(self.values)
 
-    @cached_property
+    @kept_property
     def grey(self) -> NDArray[np.uint8]:
         """`pixels` on the fixed scale of 0…255."""
         return grey_values(self.pixels, self.image.window)
@@ -127,7 +126,7 @@ class Sample:
         _, lowest, highest, _ = self.levels(scale)
         return Walks(*self.placed(scale, reach), lowest, highest)
 
-    @cached_property
+    @kept_property
     def edges(self) -> NDArray[np.float64]:
         """The lower edges of the settings' bins."""
         lowest, highest = self.histogram.values[0], self.histogram.values[-1]
@@ -138,13 +137,17 @@ class Sample:
         """The range of intensities, if the bins were used and made one level of it; else 0."""
         if "edges" not in vars(self):
             return 0.0
-        ends = self.histogram.values[[0, -1]]
-        lowest, highest = assign_levels(ends, self.edges).tolist()
-        return float(ends[1] - ends[0]) if lowest == highest else 0.0
+        lowest, highest = self._level_range
+        return float(self.histogram.values[-1] - self.histogram.values[0]) * (lowest == highest)
+
+    @kept_property
+    def _level_range(self) -> list[int]:
+        ends = np.array([self.histogram.values[0], self.histogram.values[-1]])
+        levels: list[int] = assign_levels(ends, self.edges).tolist()
+        return levels
 
     def _binned_levels(self) -> GreyLevels:
-        ends = self.histogram.values[[0, -1]]
-        lowest, highest = assign_levels(ends, self.edges).tolist()
+        lowest, highest = self._level_range
         return GreyLevels(assign_levels(self.values, self.edges), lowest, highest, highest)
 
     def _fixed_levels(self) -> GreyLevels:

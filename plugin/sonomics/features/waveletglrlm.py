@@ -78,6 +78,7 @@ WAVELETGLRLM = Family(
     "In 3D, each slice is measured alone and the values are averaged.",
     source="Haji and Yousif, Brazilian Archives of Biology and Technology 62, 2019",
     compute=_compute,
+    lane="wavelets",
     undefined="the region holds no whole block of this band (2×2 pixels, or 4×4 at level 2)",
     features=tuple(
         replace(

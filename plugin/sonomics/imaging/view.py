@@ -51,9 +51,10 @@ class View:
 
     def over(self, box: Box) -> NDArray[Any]:
         """The pixels in a box. They may be the user's own, or be kept: never write to them."""
-        if self._known is None or not contains(self._known[0], box):
-            self._known = box, self._compute(box)
-        held, pixels = self._known
+        known = self._known  # read once, as another thread can replace it
+        if known is None or not contains(known[0], box):
+            known = self._known = box, self._compute(box)
+        held, pixels = known
         return pixels if held == box else pixels[relative(box, held)]
 
     def around(self, box: Box, margin: Margin, boundary: Boundary) -> NDArray[Any]:

@@ -9,7 +9,7 @@ of at least each length, and their differences the runs of exactly it, so no loo
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel
+from sonomics.compiled import kernel, signed
 from sonomics.texture.cells import Cells, occupied_cells
 from sonomics.texture.lattice import Lattice, Levels, Positions
 
@@ -46,7 +46,7 @@ def count_runs(
     flat: Levels, positions: Positions, offset: int, highest: int, longest: int
 ) -> Cells:
     """The runs alone. None is longer than `longest`."""
-    no_pairs = np.int64(0)
+    no_pairs = signed(0)  # not a literal, for which Numba would compile everything again
     return runs_in(count_codes(flat, positions, offset, highest, longest, no_pairs), no_pairs)
 
 
@@ -54,7 +54,7 @@ def count_runs(
 def count_codes(
     flat: Levels, positions: Positions, offset: int, highest: int, longest: int, last_pair: int
 ) -> Table:
-    """Codes up to `last_pair` are levels; with 0, all pairs share one code and the table is small."""
+    """Codes up to `last_pair` are levels; with 0, all pairs share one, in a small table."""
     first = positions[0]
     here, before = flat[first : positions[-1] + 1], flat[first - offset :]
     code_before = np.zeros(here.size + offset, dtype=np.uint16)
@@ -63,7 +63,7 @@ def count_codes(
     if offset == 1:  # each code needs the last, so carry it in a register and choose by arithmetic
         length = 1
         for k in range(here.size):
-            alike = -np.int64(before[k] == here[k])
+            alike = -signed(before[k] == here[k])
             length = (length & alike) + 1
             other = min(before[k], top)
             code[k] = other + ((top + length - other) & alike)

@@ -7,9 +7,11 @@ have no branch and no scattered write, so they vectorise.
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel
+from sonomics.compiled import inlined, kernel, signed
 from sonomics.texture.cells import Cells, occupied_cells
 from sonomics.texture.lattice import BLOCK, Levels, Positions
+
+_TURNS = 4
 
 
 @kernel
@@ -18,28 +20,25 @@ def count_dependences(
 ) -> Cells:
     """Pixels by level and dependence: 1 + their neighbours within `tolerance` of their level."""
     table = np.zeros((2 * offsets.size + 2, highest + 1), dtype=np.uint32)
-    alike = np.empty(BLOCK, dtype=np.uint16)
-    least = np.empty(BLOCK, dtype=np.uint16)
-    width = np.empty(BLOCK, dtype=np.uint16)
-    done = 0
-    while done < positions.size:
-        start = np.int64(positions[done])
-        centre = flat[start : min(start + BLOCK, positions[-1] + 1)]
+    cells, width = table.ravel(), np.uint32(highest + 1)
+    alike = np.empty(min(BLOCK, flat.size), dtype=np.uint16)
+    while positions.size:
+        start, centre, own, positions = _next_block(flat, positions)
         for k in range(centre.size):
             alike[k] = 1
-            least[k] = max(centre[k] - tolerance, 1)
-            width[k] = centre[k] + tolerance - least[k]
         for offset in offsets:
             behind, ahead = flat[start - offset :], flat[start + offset :]
-            for k in range(centre.size):  # a level below `least` wraps round to a large number
-                alike[k] += np.uint16(np.uint16(behind[k] - least[k]) <= width[k])
-                alike[k] += np.uint16(np.uint16(ahead[k] - least[k]) <= width[k])
-        for position in positions[done:]:
-            at = np.uint32(position - start)
-            if at >= BLOCK:
-                break
-            table[alike[at], centre[at]] += np.uint32(1)
-            done += 1
+            if tolerance == 0:  # the usual case, and twice as quick
+                for k in range(centre.size):
+                    alike[k] += np.uint16(behind[k] == centre[k]) + np.uint16(ahead[k] == centre[k])
+            else:
+                for k in range(centre.size):
+                    least, most = max(centre[k] - tolerance, 1), centre[k] + tolerance
+                    alike[k] += (behind[k] >= least) & (behind[k] <= most)
+                    alike[k] += (ahead[k] >= least) & (ahead[k] <= most)
+        for k in range(own.size):
+            at = np.uint32(own[k] - start)
+            cells[alike[at] * width + centre[at]] += np.uint32(1)
     return occupied_cells(table)
 
 
@@ -51,30 +50,48 @@ def grey_tone_differences(
 
     A pixel without neighbours counts, with distance 0, only if `count_lone`.
     """
-    pixels = np.zeros(highest + 1)
-    differences = np.zeros(highest + 1)
-    total = np.empty(BLOCK, dtype=np.int32)
-    present = np.empty(BLOCK, dtype=np.int16)
-    done = 0
-    while done < positions.size:
-        start = np.int64(positions[done])
-        centre = flat[start : min(start + BLOCK, positions[-1] + 1)]
+    pixels = np.zeros(highest + 1, dtype=np.uint32)
+    # Pixels in a row tend to share a level. Taking turns at several sums, they need not wait.
+    sums = np.zeros((_TURNS, highest + 1))
+    # 16-bit sums vectorise twice as widely, and take this many offsets without overflow.
+    at_once = 0xFFFF // (2 * highest)
+    total = np.empty(min(BLOCK, flat.size), dtype=np.int32)
+    part, present = np.empty(total.size, dtype=np.uint16), np.empty(total.size, dtype=np.uint16)
+    while positions.size:
+        start, centre, own, positions = _next_block(flat, positions)
         for k in range(centre.size):
-            total[k] = present[k] = 0
-        for offset in offsets:
-            behind, ahead = flat[start - offset :], flat[start + offset :]
+            total[k] = part[k] = present[k] = 0
+        for index in range(offsets.size):
+            behind, ahead = flat[start - offsets[index] :], flat[start + offsets[index] :]
             for k in range(centre.size):
-                total[k] += np.uint16(behind[k] + ahead[k])
-                present[k] += np.int16(behind[k] != 0) + np.int16(ahead[k] != 0)
-        for position in positions[done:]:
-            at = np.uint32(position - start)
-            if at >= BLOCK:
-                break
-            level = centre[at]
-            if present[at]:
-                pixels[level] += 1
-                differences[level] += abs(level - total[at] / present[at])
-            elif count_lone:
-                pixels[level] += 1
-            done += 1
-    return pixels, differences
+                part[k] += np.uint16(behind[k] + ahead[k])
+                present[k] += np.uint16(behind[k] != 0) + np.uint16(ahead[k] != 0)
+            if (index + 1) % at_once == 0 or index + 1 == offsets.size:
+                for k in range(centre.size):
+                    total[k], part[k] = total[k] + part[k], 0
+        for k in range(own.size):
+            at = np.uint32(own[k] - start)
+            level, around = centre[at], signed(present[at])
+            pixels[level] += np.uint32(count_lone | (around != 0))
+            sums[k % _TURNS, level] += abs(signed(level) * around - total[at]) / max(around, 1)
+
+    counts, differences = np.empty(highest + 1), np.zeros(highest + 1)
+    for each in range(highest + 1):
+        counts[each] = pixels[each]
+        for turn in range(_TURNS):
+            differences[each] += sums[turn, each]
+    return counts, differences
+
+
+@inlined
+def _next_block(flat: Levels, positions: Positions) -> tuple[int, Levels, Positions, Positions]:
+    """From the first position on: that position, the block, the positions in it, and the rest."""
+    start = signed(positions[0])
+    within, beyond = 0, min(BLOCK, positions.size)
+    while within < beyond:
+        middle = (within + beyond) // 2
+        if positions[middle] < start + BLOCK:
+            within = middle + 1
+        else:
+            beyond = middle
+    return start, flat[start : positions[within - 1] + 1], positions[:within], positions[within:]

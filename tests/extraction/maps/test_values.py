@@ -54,9 +54,7 @@ def test_maps_equal_pyradiomics(radiomics, seed):
         "featureClass": dict.fromkeys(classes),
         "voxelSetting": window,
     }
-    maps = dict(zip(("radius", "masked", "outside"), window.values(), strict=True))
-    settings = sonomics.load_settings(given).to_dict() | {"maps": maps}
-    ours = sonomics.feature_maps(image, outline, settings=settings)
+    ours = sonomics.feature_maps(image, outline, settings=given)
     theirs = run_pyradiomics(given, image, outline, voxelBased=True)
     assert list(ours) == list(theirs)
     # A direction without pairs in one window spoils these two, unless windows go one by one.

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +17,7 @@ from sonomics.extraction.maps.sliding_statistics import slide_ranks
 from sonomics.extraction.maps.windows import Windows
 from sonomics.extraction.plan import Branch, columns_of
 from sonomics.extraction.prepare import Prepared, prepare
+from sonomics.extraction.threads import thread_count
 from sonomics.features import Footprint, Sample
 from sonomics.imaging.filters.chain import filtered
 from sonomics.imaging.view import grow
@@ -46,7 +46,7 @@ def map_region(
         counted = Footprint(centres if settings.maps.masked else whole_crop)
         if not (is_cached(slide_pairs) or is_cached(slide_ranks)):
             progress("Compiling for this computer, the first time only. It takes a while.", 0, 0)
-        with ThreadPoolExecutor(threads or numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
+        with ThreadPoolExecutor(thread_count(threads)) as pool:
             for branch in branches:
                 try:
                     for maps in _map_branch(branch, prepared, counted, pool):
