@@ -145,7 +145,7 @@ def replicate(
             settings = None if name == DEFAULT else load_settings(name)
             tables[name], record = feature_table(cohort, settings, options, report)
             cohorts[name] = gather(tables[name], without_row=record.get("left_out"))
-            plan_splits(cohorts[name], seed=seed)  # refuses a class that cannot fill the folds
+            _require_two_classes(cohorts[name])
 
         found: Experiment | Ranking
         if is_ranking:
@@ -154,7 +154,7 @@ def replicate(
                 if lost := set(data.ids) - shared:
                     table = _failing(tables[name], lost)
                     cohorts[name] = gather(table, without_row=record.get("left_out"))
-                    plan_splits(cohorts[name], seed=seed)
+                    _require_two_classes(cohorts[name])
             found = rank(papers, cohorts, seed=seed, jobs=options.jobs, progress=report)
         else:
             found = run_experiment(
@@ -176,6 +176,15 @@ def replicate(
     if output is not None:
         replication.save(output)
     return replication
+
+
+def _require_two_classes(data: Dataset) -> None:
+    if len(data.outcome.names) != 2:
+        raise StudyError(
+            f"The papers tell two classes apart, and {data.outcome.column!r} has "
+            f"{len(data.outcome.names)}. Name the values that count as positive with --positive."
+        )
+    plan_splits(data, seed=0)  # refuses a class that cannot fill the folds
 
 
 def _failing(table: pd.DataFrame, ids: set[str]) -> pd.DataFrame:

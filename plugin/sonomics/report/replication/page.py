@@ -16,6 +16,7 @@ from sonomics.study.replication.experiment import OTHER_SPLITS, Experiment
 from sonomics.study.replication.paper import matching
 from sonomics.study.replication.ranking import Ranking
 from sonomics.study.replication.runner import NESTED, Trial
+from sonomics.study.replication.scores import fold_aucs
 
 FEW_PATIENTS = 30
 
@@ -40,12 +41,17 @@ class Context:
         return {"lesions": len(y), "patients": len(set(patients)), "classes": classes}
 
     @property
+    def majority(self) -> float:
+        return float(np.bincount(self.data.y).max() / len(self.data.y))
+
+    @property
     def too_few(self) -> bool:
         return any(each["patients"] < FEW_PATIENTS for each in self.cohort["classes"])
 
 
 def experiment_report(experiment: Experiment, context: Context, examples: Sequence[Example]) -> str:
     paper, data = experiment.paper, experiment.data
+    aucs = fold_aucs(experiment.best.nested.trial)
     run = [comparison for comparison, _ in experiment.comparisons]
     strips = [
         Strip(f"Examples: {name}", [outlined(e) for e in examples if data.y[e.row] == code])
@@ -63,6 +69,7 @@ def experiment_report(experiment: Experiment, context: Context, examples: Sequen
         strips=[strip for strip in strips if strip.pictures],
         valued=_valued(examples, paper.example_values, data),
         share_chosen=_share_chosen,
+        by_repeat=np.nanmean(aucs.reshape(NESTED.repeats, -1), axis=1),
         other_splits=OTHER_SPLITS,
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from sonomics.study.replication.paper import Protocol, Variant
 from sonomics.study.replication.runner import NESTED, Trial
-from sonomics.study.statistics import auc
+from sonomics.study.replication.scores import fold_aucs
 
 _SELECTING = "Selecting features on all the rows"
 _LEAKS = {
@@ -54,9 +54,11 @@ class Choice(NamedTuple):
 
 
 def measure_choice(nested: Mapping[str, Trial]) -> Choice:
-    aucs = np.array([[auc(f.y, f.scores) for f in trial.folds] for trial in nested.values()])
-    best = int(aucs.mean(axis=1).argmax())
+    aucs = np.array([fold_aucs(trial) for trial in nested.values()])
+    means = np.nanmean(aucs, axis=1)
     by_repeat = aucs.reshape(len(nested), NESTED.repeats, -1)
-    elsewhere = by_repeat.sum(axis=2, keepdims=True) - by_repeat
+    elsewhere = np.nansum(by_repeat, axis=2, keepdims=True) - np.nan_to_num(by_repeat)
     chosen = np.take_along_axis(by_repeat, elsewhere.argmax(axis=0, keepdims=True), axis=0)
-    return Choice(len(nested), list(nested)[best], float(aucs[best].mean()), float(chosen.mean()))
+    return Choice(
+        len(nested), list(nested)[means.argmax()], float(means.max()), float(np.nanmean(chosen))
+    )

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from sonomics.study.folds import Codes
+from sonomics.study.forms import Matrix
 from sonomics.study.replication.runner import Trial
 from sonomics.study.statistics import CONFIDENCE, HeldOut, auc, auc_estimate
 
@@ -38,6 +39,11 @@ def pooled(folds: Sequence[HeldOut]) -> HeldOut:
 def scored_folds(trial: Trial) -> list[HeldOut]:
     """The sets of rows that the protocol takes its figures from."""
     return trial.folds if trial.protocol.averaged else [pooled(trial.folds)]
+
+
+def fold_aucs(trial: Trial) -> Matrix:
+    """NaN for a fold with one class, which patients with lesions of both can bring about."""
+    return np.array([auc(f.y, f.scores) if np.ptp(f.y) else np.nan for f in trial.folds])
 
 
 def score(trial: Trial) -> Scores:

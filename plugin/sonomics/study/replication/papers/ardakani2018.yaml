@@ -52,4 +52,4 @@ comparisons:
         features: ["*_mazda-1to99_*"]
         published: {accuracy: 0.9671, auc: 0.979}
 unmeasured:
-  - Two of the selected run features grow with the area of the outline, so they may tell the size of the node rather than its texture.
+  - The paper selected GLevNonU and RLNonUni, which grow with the area of the outline, so they may tell the size of the node rather than its texture.

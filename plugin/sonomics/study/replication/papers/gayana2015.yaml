@@ -12,7 +12,7 @@ comparisons:
     runs:
       kNN:
         steps: [{use: impute}, {use: knn}]
-        published: {accuracy: 0.8235}
+        published: {accuracy: 0.82353}
       Decision tree: {published: {accuracy: 1.0}}
 descriptions:
   - {kind: ranges, title: Range of the GLCM features, features: ["*_glcm-*"]}
