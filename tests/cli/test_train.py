@@ -40,7 +40,7 @@ def run_in(folder, command):
 
 def test_train_writes_the_four_files(folder):
     names = {path.name for path in (folder / "study").iterdir()}
-    assert names == {"report.html", "model.sonomics", "predictions.csv", "metrics.json"}
+    assert names > {"report.html", "model.sonomics", "predictions.csv", "metrics.json", "roc.svg"}
     assert sonomics.load_model(folder / "study").performance["lesions"] == 20
 
 

@@ -4,6 +4,7 @@ from scipy import stats
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 from sklearn import metrics
+from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 
 from sonomics.errors import StudyError
@@ -34,7 +35,7 @@ def scored(y, scores, groups=None, splits=None):
     groups = np.arange(len(y)) if groups is None else groups
     chosen = splits or [Split(np.arange(0), np.arange(len(y)))]
     both = scores if scores.ndim == 2 else np.column_stack([1 - scores, scores])
-    return Scored.of(chosen, [both[each.test] for each in chosen], y, groups, by_fold=bool(splits))
+    return Scored.of(chosen, [both[each.test] for each in chosen], y, groups)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -103,10 +104,12 @@ def test_the_auc_of_three_classes_is_the_mean_over_folds_and_classes():
     scores = generator.dirichlet([1, 1, 1], 90) * 0.8 + np.eye(3)[y] * 0.2
     splits = grouped_splits(y, np.arange(90), folds=5, repeats=2)
     areas = [metrics.roc_auc_score(y[s.test], scores[s.test], multi_class="ovr") for s in splits]
-    value, low, high = scored(y, scores, splits=splits).auc_estimate()
-    assert value == pytest.approx(np.mean(areas))
+    own, blind = (scored(y, each, splits=splits) for each in (scores, np.ones_like(scores)))
+    assert own.auc().value == pytest.approx(np.mean(areas))
+    assert own.auc_estimate().value == pytest.approx(np.mean(areas))
+    gain = own.gain_over(blind)
     corrected = np.sqrt(np.var(areas, ddof=1) * (1 / 10 + 1 / 4))
-    assert (high - low) / 2 >= 0.95 * stats.t.ppf(0.975, 9) * corrected
+    assert gain.high - gain.value >= stats.t.ppf(0.975, 9) * corrected - 1e-9
 
 
 def test_equally_good_scores_are_seldom_called_different():
@@ -158,3 +161,14 @@ def test_an_outcome_that_drifts_or_comes_in_batches_is_found():
 def test_the_site_test_is_chi_squared():
     y, sites = np.repeat([0, 1, 0, 1], [18, 2, 5, 15]), np.repeat([0, 1], 20)
     assert site_effect(y, sites) == pytest.approx(stats.chi2_contingency([[18, 2], [5, 15]]).pvalue)
+
+
+def test_the_calibration_curve_matches_the_peers_whatever_the_repeats():
+    y, scores = sample(0, 100)[0], np.random.default_rng(1).random(100)
+    twice = (np.tile(each, 2) for each in (y, scores, np.arange(100)))
+    curve = measures.calibration_curve(*twice, repeats=2)
+    observed, predicted = calibration_curve(y, scores, n_bins=4, strategy="quantile")
+    assert curve.predicted == pytest.approx(predicted)
+    assert curve.observed == pytest.approx(observed)
+    wilson = stats.binomtest(round(25 * observed[0]), 25).proportion_ci(method="wilson")
+    assert (curve.low[0], curve.high[0]) == pytest.approx(wilson)

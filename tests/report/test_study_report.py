@@ -13,7 +13,7 @@ def test_the_report_is_self_contained_and_users_text_stays_text():
 
     assert not re.search(r"<(script|img|u\b|link)|href=\"(?!#)|url\((?!#)", page)
     assert "&lt;img src=x&gt;" in page
-    assert page.count("<svg") == 2
+    assert page.count("<svg") == 5
     assert f"AUC of {study.auc:.2f}" in page
     assert "majority baseline 51%" in page
     assert "original_firstorder_Mean" in page

@@ -44,6 +44,7 @@ def gather(
     site: str | None,
     leave_one_site_out: bool,
     readers: Sequence[TableSource],
+    baselines: Sequence[str],
     settings: str | os.PathLike[str] | Settings | None,
     options: CohortOptions,
     seed: int,
@@ -63,6 +64,7 @@ def gather(
         )
     named = [(target, "--target"), (site, "--site"), (folds, "--folds")]
     named += [(name, "--covariate") for name in covariates]
+    named += [(name, "--baseline") for name in baselines]
 
     def check_columns(table: pd.DataFrame, where: str = "") -> None:
         for name, option in named:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ from sonomics.cohort.progress import Progress, progress_bar
 from sonomics.cohort.tables import write_table
 from sonomics.errors import SettingsError, StudyError
 from sonomics.settings import Settings
+from sonomics.study.evidence.findings import Findings, read_baselines
+from sonomics.study.evidence.permutation import shuffled_aucs
 from sonomics.study.explanation import Reference
 from sonomics.study.fitting import Fitted, fit_recipe
 from sonomics.study.model_file import ModelFile
@@ -28,7 +30,11 @@ from sonomics.study.outcome import Values, spelling
 from sonomics.study.predictors import cells_of
 from sonomics.study.recipe import Recipe, load_recipe
 from sonomics.study.results import Results
+from sonomics.study.training import Training
 from sonomics.study.validation import cross_validate
+
+if TYPE_CHECKING:
+    from sonomics.report.study import Report
 
 METRICS_FORMAT = 1
 
@@ -41,6 +47,9 @@ class Study:
     _results: Results
     _final: Fitted
     _seed: int
+    _findings: Findings
+    _folders: Sequence[Path]
+    """Where the images may be."""
 
     @property
     def auc(self) -> float:
@@ -67,6 +76,7 @@ class Study:
             "duplicates": data.duplicates,
             "withheld": list(self._results.design.withheld),
             "confounded_sites": data.confounded_sites,
+            **self._findings.figures(),
             "format": METRICS_FORMAT,
             "version": file.version,
         }
@@ -84,16 +94,23 @@ class Study:
 
     def report(self) -> str:
         """What report.html holds."""
+        return self._report().page
+
+    def _report(self) -> "Report":
         from sonomics.report.study import study_report
 
-        return study_report(self._results, self._final, self.model.file, seed=self._seed)
+        file, folders = self.model.file, self._folders
+        return study_report(self._findings, self._final, file, seed=self._seed, folders=folders)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write report.html, model.sonomics, predictions.csv and metrics.json."""
+        """Write report.html, its figures, model.sonomics, predictions.csv and metrics.json."""
         metrics = json.dumps(self.metrics, indent=2, allow_nan=False) + "\n"
         # An earlier study's files are replaced only once all the new ones are whole.
         with _drafts_in(Path(folder)) as drafts:
-            (drafts / "report.html").write_text(self.report(), encoding="utf-8")
+            page, figures = self._report()
+            (drafts / "report.html").write_text(page, encoding="utf-8")
+            for name, svg in figures.items():
+                (drafts / f"{name}.svg").write_text(svg, encoding="utf-8")
             (drafts / "model.sonomics").write_text(self.model.file.to_json(), encoding="utf-8")
             (drafts / "metrics.json").write_text(metrics, encoding="utf-8")
             write_table(self.predictions, drafts / "predictions.csv")
@@ -116,6 +133,9 @@ def train(
     leave_one_site_out: bool = False,
     sensitivity: float | None = None,
     readers: TableSource | Sequence[TableSource] = (),
+    baselines: str | Sequence[str] = (),
+    permutations: int = 0,
+    images: str | os.PathLike[str] | None = None,
     output: str | os.PathLike[str] | None = None,
     seed: int = 0,
     simulated: bool = False,
@@ -132,6 +152,8 @@ def train(
     In place of repeated cross-validation, give a `test` cohort, a column of your own `folds`, or
     `leave_one_site_out` with the column of the `site`, by which the recipe "combat" harmonises.
     `readers` are other readers' tables or cohorts, for the recipe "stable".
+    The report compares with the columns `baselines`, and with `permutations` runs on shuffled
+    outcomes. `images` is the folder of a table's images, if they are not near it.
     With `output`, the study is saved in that folder. `simulated` labels it as such.
     The other keywords are `extract_cohort`'s: metadata, spacing, spacing_unit, patient_from,
     largest and jobs.
@@ -139,6 +161,9 @@ def train(
     options, steps = CohortOptions(**cohort_options), load_recipe(recipe)
     if seed < 0:
         raise SettingsError(f"The seed is {seed}; give 0 or more.")
+    if permutations < 0:
+        raise SettingsError(f"permutations is {permutations}; give 0 or more.")
+    baselines = [baselines] if isinstance(baselines, str) else baselines
     if sensitivity is not None:
         if not 0 < sensitivity <= 1:
             raise SettingsError(f"The sensitivity is {sensitivity}; give a share, such as 0.95.")
@@ -156,15 +181,23 @@ def train(
             site=site,
             leave_one_site_out=leave_one_site_out,
             readers=[readers] if isinstance(readers, pd.DataFrame | str | os.PathLike) else readers,
+            baselines=baselines,
             settings=settings,
             options=options,
             seed=seed,
             progress=report,
         )
+        data, design = inputs.data, inputs.design
+        scales = read_baselines(baselines, data, design.splits)
         results, final = _validate_and_fit(steps, inputs, seed, options.jobs, report)
+        cases, shuffled = Training(data.X, data.y, data.groups, data.blocks, inputs.readings), []
+        for area in shuffled_aucs(steps, cases, design, permutations, seed=seed, jobs=options.jobs):
+            shuffled.append(area)
+            report("Shuffling the outcomes", len(shuffled), permutations)
 
     file = _model_file(results, final, inputs.settings, simulated=simulated)
-    study = Study(Model(file), results, final, seed)
+    findings = Findings(results, cases, scales, site, shuffled)
+    study = Study(Model(file), results, final, seed, findings, _folders_of(images, table, test))
     if output is not None:
         study.save(output)
     return study
@@ -211,6 +244,11 @@ def _model_file(
         steps=steps,
         reference=Reference.learn(steps, X, used),
     )
+
+
+def _folders_of(*sources: TableSource | None) -> list[Path]:
+    paths = [Path(each).absolute() for each in sources if isinstance(each, str | os.PathLike)]
+    return [*(path if path.is_dir() else path.parent for path in paths), Path.cwd()]
 
 
 @contextmanager

@@ -92,6 +92,24 @@ def train(
             "cohort's own are perturbed.",
         ),
     ] = None,
+    baseline: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN",
+            help="Compare the classifier with this column, such as TI-RADS. Repeatable.",
+        ),
+    ] = None,
+    permutations: Annotated[
+        int, Option(min=0, metavar="N", help="Also train N times on shuffled outcomes, as a test.")
+    ] = 0,
+    images: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            exists=True,
+            help="The cohort's folder, for the report's pictures, if it is not near the table.",
+        ),
+    ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="Decides the folds.")] = 0,
     settings: SettingsOption = None,
     spacing: SpacingOption = None,
@@ -104,7 +122,7 @@ def train(
     """Train a classifier, and test it on patients that it has not seen.
 
     Runs repeated, stratified cross-validation that never splits a patient. Writes report.html,
-    model.sonomics, predictions.csv and metrics.json.
+    its figures, model.sonomics, predictions.csv and metrics.json.
 
     Example: sonomics train features.csv --target diagnosis -o study
     """
@@ -123,6 +141,9 @@ def train(
         leave_one_site_out=leave_one_site_out,
         sensitivity=sensitivity,
         readers=reader or (),
+        baselines=baseline or (),
+        permutations=permutations,
+        images=images,
         output=output,
         seed=seed,
         settings=settings,
@@ -166,4 +187,12 @@ def summarise(metrics: dict[str, Any], folder: Path) -> None:
     )
     if metrics["patients"] < metrics["lesions"] and metrics["by_patient"]["auc"] is not None:
         say(f"AUC by patient {metrics['by_patient']['auc']:.3f}.")
+    for name, rival in metrics["baselines"].items():
+        low, high = rival["difference_interval"]
+        gain = f"{rival['difference']:+.3f} ({low:+.3f} to {high:+.3f})"
+        say(f"{name} has an AUC of {rival['auc']:.3f}; the classifier's differs by {gain}.")
+    if test := metrics["permutation"]:
+        say(f"Permutation test: p = {test['p']:.3g}.")
+    if cautions := metrics["cautions"]:
+        warn(f"See 'What could mislead' in the report: {', '.join(cautions)}.")
     say(f"Report: {folder / 'report.html'}")

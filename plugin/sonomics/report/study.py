@@ -1,40 +1,141 @@
-"""The report of one cross-validated classifier."""
+"""The report of one validated classifier, and its figures."""
 
-from typing import Any
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from markupsafe import Markup
 
 from sonomics.features import parse_column
-from sonomics.report.figures import roc_figure, scores_figure
+from sonomics.report import checklists, figures, originals
+from sonomics.report.characteristics import characteristics, lesion_size
 from sonomics.report.pages import render
+from sonomics.report.wording import in_plain_words
+from sonomics.study.evidence.findings import ENOUGH_PATIENTS, Findings
+from sonomics.study.evidence.measures import calibration_curve
 from sonomics.study.fitting import Fitted
 from sonomics.study.model_file import ModelFile
+from sonomics.study.predictors import cells_of
 from sonomics.study.results import Results
 
 FEATURES_SHOWN = 12
+MISTAKES_PER_ROW = 4
 
 
-def study_report(results: Results, final: Fitted, model: ModelFile, *, seed: int) -> str:
-    data, metrics = results.data, model.performance
-    return render(
-        "study.html",
+class Report(NamedTuple):
+    page: str
+    figures: dict[str, Markup]
+    """SVG documents, by name."""
+
+
+def study_report(
+    findings: Findings, final: Fitted, model: ModelFile, *, seed: int, folders: Sequence[Path]
+) -> Report:
+    """`folders` are where the images may be."""
+    results, data = findings.results, findings.results.data
+    drawn = _figures(findings, model)
+    # After a single test, the two sets of patients are described side by side.
+    sets = [results.training, results.scored] if len(results.folds) == 1 else [results.training]
+    parts = [rows[data.y[rows] == code] for rows in sets for code in range(len(model.classes))]
+    columns = list(filter(None, map(parse_column, data.features)))
+    page = render(
+        "study/page.html",
         data=data,
+        results=results,
+        findings=findings,
         model=model,
-        metrics=metrics,
+        metrics=model.performance,
         seed=seed,
-        recipe=final.recipe,
-        linear=final.is_linear,
+        final=final,
         tuned={name: value for choice in final.choices for name, value in choice.items()},
+        figures=drawn,
+        size=lesion_size(findings),
+        characteristics=list(characteristics(findings, parts)),
         features=_leading_features(results),
-        roc=roc_figure(
-            {f"Mean of the folds, AUC {metrics['auc']:.2f}": results.held_out},
-            (metrics["specificity"], metrics["sensitivity"]),
-        ),
-        scores=scores_figure(results.held_out, model.classes, model.threshold),
+        mistakes=list(_mistakes(findings, originals.Originals(folders, model.settings))),
+        families=list(dict.fromkeys(column.family for column in columns)),
+        images=list(dict.fromkeys(column.image for column in columns)),
+        missing=int(np.isnan(data.X).any(axis=1).sum()),
+        used=int(np.count_nonzero(final.weights(data.X[results.training])))
+        if final.is_linear
+        else len(final.used()),
+        enough_patients=ENOUGH_PATIENTS,
+        checklists=checklists,
     )
+    return Report(page, drawn)
+
+
+def _figures(findings: Findings, model: ModelFile) -> dict[str, Markup]:
+    """Of two classes, the classifier beside its rivals; of more, each class against the rest."""
+    scored, names, metrics = findings.scored, model.classes, model.performance
+    if is_binary := len(names) == 2:
+        rivals = {"Size alone": findings.against_size, **findings.against_baselines}
+        curves = {"Classifier": (scored, 1)}
+        curves |= {f"{name} ": (each.rival, 1) for name, each in rivals.items() if each}
+        areas = [metrics["auc"], *(each.auc.value for each in rivals.values() if each)]
+    else:
+        curves = {name: (scored, code) for code, name in enumerate(names)}
+        areas = [each["auc"] for each in metrics["classes"]]
+    pooled = {name: each.against_rest(code) for name, (each, code) in curves.items()}
+    return {
+        "roc": figures.roc_figure(
+            {
+                f"{name.strip()}, AUC {area:.2f}": each.folds_of(code)
+                for (name, (each, code)), area in zip(curves.items(), areas, strict=True)
+            },
+            (metrics["specificity"], metrics["sensitivity"]) if is_binary else None,
+        ),
+        "precision-recall": figures.precision_recall_figure(pooled),
+        "calibration": figures.calibration_figure(
+            {
+                names[code]: calibration_curve(
+                    *scored.against_rest(code), scored.groups, repeats=scored.repeats
+                )
+                for code in scored.targets
+            }
+        ),
+        "decision-curve": figures.decision_figure(pooled),
+        "probabilities": figures.scores_figure(
+            {
+                name: scored.probabilities[scored.y == code, 1 if is_binary else code]
+                for code, name in enumerate(names)
+            },
+            f"Probability of {'the positive' if is_binary else 'the true'} class",
+            model.threshold,
+        ),
+    }
 
 
 def _leading_features(results: Results) -> list[dict[Any, Any]]:
+    data = results.data
     rows = results.importance().head(FEATURES_SHOWN).to_dict("records")
     for row in rows:
-        column = parse_column(row["predictor"])
-        row["description"] = column.description if column else "Clinical covariate."
+        values = data.X[:, data.predictors.index(row["predictor"])]
+        by_class = (values[(data.y == c) & ~np.isnan(values)] for c in range(data.y.max() + 1))
+        row["medians"] = [np.median(each) if len(each) else None for each in by_class]
+        row["plain"] = in_plain_words(row["predictor"])
     return rows
+
+
+def _mistakes(findings: Findings, images: originals.Originals) -> Iterator[dict[str, Any]]:
+    """For each class, the wrongly called lesions that it was least likely for, one a patient."""
+    results, data, scored = findings.results, findings.results.data, findings.scored
+    of_truth = np.bincount(scored.rows, scored.probabilities[np.arange(len(scored.y)), scored.y])
+    called = dict(zip(results.scored.tolist(), results.predictions()["prediction"], strict=True))
+    cells = {name: cells_of(data.table, name) for name in (*originals.COLUMNS, *findings.baselines)}
+    for code, name in reversed(list(enumerate(data.outcome.names))):
+        wrong = [row for row, call in called.items() if data.y[row] == code and call != name]
+        worst: dict[int, int] = {}
+        for row in sorted(wrong, key=lambda row: of_truth[row]):
+            worst.setdefault(data.groups[row], row)
+        for row in list(worst.values())[:MISTAKES_PER_ROW]:
+            own = {column: values[row] for column, values in cells.items()}
+            yield {
+                "id": data.ids[row],
+                "outcome": name,
+                "call": called[row],
+                "probability": of_truth[row] / scored.repeats,
+                "baselines": {column: own[column] for column in findings.baselines},
+                "picture": images.picture(own),
+            }

@@ -25,7 +25,7 @@ def first_rows(groups: Codes) -> Codes:
 
 
 def order_effect(y: Codes) -> Order:
-    """Tests one outcome per patient for a drift (Kruskal–Wallis) and for batches (the runs test)."""
+    """Tests one outcome per patient for drift (Kruskal–Wallis) and batches (the runs test)."""
     counts, total = np.bincount(y).astype(float), len(y)
     runs = 1 + int(np.count_nonzero(np.diff(y)))
     squares, cubes = np.sum(counts**2), np.sum(counts**3)

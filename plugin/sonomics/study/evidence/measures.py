@@ -7,20 +7,31 @@ influences give a variance without resampling, however many rows and repeats a p
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtri
 from scipy.stats import rankdata
 
 from sonomics.study.folds import Codes
 from sonomics.study.forms import Matrix
+from sonomics.study.statistics import CONFIDENCE
 
 # A vote can be unanimous, and a probability of 0 or 1 has no log-odds.
 _LEAST_PROBABILITY = 1e-4
 _NEWTON_STEPS = 40
+_PATIENTS_PER_BAND = 25
 
 
 class Measure(NamedTuple):
     value: float
     influence: Matrix
+
+
+class Calibration(NamedTuple):
+    """A value for each band of probability."""
+
+    predicted: Matrix
+    observed: Matrix
+    low: Matrix
+    high: Matrix
 
 
 def area_under_roc(y: Codes, scores: Matrix) -> Measure:
@@ -68,6 +79,21 @@ def calibration_slope(y: Codes, scores: Matrix) -> Measure | None:
 def calibration_intercept(y: Codes, scores: Matrix) -> Measure | None:
     """What, added to the log-odds, would make the mean probability right."""
     return _first_weight(y, np.ones((len(y), 1)), _log_odds(scores))
+
+
+def calibration_curve(y: Codes, scores: Matrix, groups: Codes, *, repeats: int) -> Calibration:
+    """Bands of equal size, with Wilson's intervals for as many patients as one repeat has there."""
+    patients = len(np.unique(groups))
+    count = int(np.clip(patients // _PATIENTS_PER_BAND, 3, 10))
+    band = np.searchsorted(np.quantile(scores, np.arange(1, count) / count), scores)
+    points = []
+    for rows in (band == each for each in np.unique(band)):
+        size = max(round(min(len(np.unique(groups[rows])), rows.sum() / repeats)), 1)
+        share, spread = y[rows].mean(), ndtri((1 + CONFIDENCE) / 2) ** 2 / size
+        centre = (share + spread / 2) / (1 + spread)
+        reach = np.sqrt(spread * (share * (1 - share) + spread / 4)) / (1 + spread)
+        points.append((scores[rows].mean(), share, centre - reach, centre + reach))
+    return Calibration(*np.transpose(points))
 
 
 def net_benefit(y: Codes, scores: Matrix, thresholds: Matrix) -> Matrix:

@@ -11,9 +11,7 @@ from scipy.special import stdtr, stdtrit
 from sonomics.study.evidence.measures import Measure, area_under_roc
 from sonomics.study.folds import Codes, Split
 from sonomics.study.forms import Matrix
-from sonomics.study.statistics import CONFIDENCE, Estimate
-
-OfOneClass = Callable[[Codes, Matrix], Measure | None]
+from sonomics.study.statistics import CONFIDENCE, LEAST_FREEDOM, Estimate, HeldOut, auc_estimate
 
 
 class Difference(NamedTuple):
@@ -33,23 +31,15 @@ class Scored:
     fold: Codes
     probabilities: Matrix
     repeats: int
-    by_fold: bool
-    """The folds are random, so the AUC is their mean, and their spread widens each interval."""
 
     @classmethod
     def of(
-        cls,
-        splits: Sequence[Split],
-        probabilities: Sequence[Matrix],
-        y: Codes,
-        groups: Codes,
-        *,
-        by_fold: bool,
+        cls, splits: Sequence[Split], probabilities: Sequence[Matrix], y: Codes, groups: Codes
     ) -> Self:
         rows = np.concatenate([split.test for split in splits])
         fold = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
         repeats = len({split.repeat for split in splits})
-        return cls(rows, y[rows], groups[rows], fold, np.vstack(probabilities), repeats, by_fold)
+        return cls(rows, y[rows], groups[rows], fold, np.vstack(probabilities), repeats)
 
     @property
     def targets(self) -> range:
@@ -60,70 +50,74 @@ class Scored:
     def against_rest(self, code: int) -> tuple[Codes, Matrix]:
         return (self.y == code).astype(np.intp), self.probabilities[:, code]
 
+    def folds_of(self, code: int) -> list[HeldOut]:
+        """For ranking only: nothing is called."""
+        whole = (*self.against_rest(code), np.zeros(len(self.y), dtype=bool), self.groups)
+        return [HeldOut._make(field[at] for field in whole) for at in self._folds()]
+
     def where(self, kept: NDArray[np.bool_]) -> Self:
         arrays = ("rows", "y", "groups", "fold", "probabilities")
         return replace(self, **{name: getattr(self, name)[kept] for name in arrays})
 
-    def estimate(self, measure: OfOneClass, code: int) -> Estimate | None:
+    def estimate(
+        self,
+        measure: Callable[[Codes, Matrix], Measure | None],
+        code: int,
+        limits: tuple[float, float] = (-np.inf, np.inf),
+    ) -> Estimate | None:
         if (found := measure(*self.against_rest(code))) is None:
             return None
-        reach = self._reach(*self._error(found))
-        return Estimate(found.value, found.value - reach, found.value + reach)
+        reach = self._reach(found.influence)
+        return Estimate(found.value, *np.clip(found.value + np.array([-reach, reach]), *limits))
 
-    def auc(self) -> Measure | None:
-        """The mean over classes and folds. A fold's own AUC is its part of the influences."""
-        parts = self.fold if self.by_fold else np.zeros_like(self.fold)
+    def auc_estimate(self) -> Estimate | None:
+        """As the study's own AUC is found. None if a class is absent."""
+        if len(np.unique(self.y)) < self.probabilities.shape[1]:
+            return None
+        by_class = [auc_estimate(self.folds_of(code), self.repeats) for code in self.targets]
+        return Estimate(*np.mean(by_class, axis=0).tolist())
+
+    def auc(self) -> Measure:
+        """The mean over classes and folds. Every class must be present."""
         values, influence = [], np.zeros(len(self.y))
         for code in self.targets:
             y, scores = self.against_rest(code)
-            entries = (np.flatnonzero(parts == part) for part in np.unique(parts))
-            areas = [(at, area_under_roc(y[at], scores[at])) for at in entries if np.ptp(y[at])]
-            if not areas:
-                return None
-            values.append(np.mean([area.value for _, area in areas]))
-            for at, area in areas:
+            parts = [at for at in self._folds() if np.ptp(y[at])] or [np.arange(len(y))]
+            areas = [area_under_roc(y[at], scores[at]) for at in parts]
+            values.append(np.mean([area.value for area in areas]))
+            for at, area in zip(parts, areas, strict=True):
+                # How far the fold lies from the mean is shared among its rows.
                 influence[at] += (area.influence + (area.value - values[-1]) / len(at)) / len(areas)
         return Measure(float(np.mean(values)), influence / len(values))
 
-    def auc_estimate(self) -> Estimate | None:
-        """The interval is symmetric in log-odds, so that it stays between 0 and 1."""
-        if (area := self.auc()) is None:
-            return None
-        value = area.value
-        if not 0 < value < 1:
-            return Estimate(value, value, value)
-        factor = np.exp(min(self._reach(*self._error(area)) / (value * (1 - value)), 50))
-        low, high = (value / (value + (1 - value) * each) for each in (factor, 1 / factor))
-        return Estimate(value, float(low), float(high))
-
-    def gain_over(self, other: Self) -> Difference | None:
+    def gain_over(self, other: Self) -> Difference:
         """The paired difference in AUC. Both must hold the same entries."""
         own, theirs = self.auc(), other.auc()
-        if own is None or theirs is None:
-            return None
-        gain = own.value - theirs.value
-        error, freedom = self._error(Measure(gain, own.influence - theirs.influence))
-        reach = self._reach(error, freedom)
-        p = 2 * stdtr(freedom, -abs(gain) / error) if error > 1e-12 else 1.0
-        return Difference(gain, gain - reach, gain + reach, float(p))
+        gain, influence = own.value - theirs.value, own.influence - theirs.influence
+        tails = [stdtr(n, -abs(gain) / error) for error, n in self._errors(influence) if error > 0]
+        reach = self._reach(influence)
+        return Difference(gain, gain - reach, gain + reach, float(2 * max(tails, default=0.5)))
 
-    def _error(self, measure: Measure) -> tuple[float, int]:
-        """The standard error and its degrees of freedom.
+    def _folds(self) -> list[Codes]:
+        return [np.flatnonzero(self.fold == fold) for fold in np.unique(self.fold)]
 
-        It is that between patients, or where it is larger, Nadeau and Bengio's between folds.
+    def _errors(self, influence: Matrix) -> list[tuple[float, int]]:
+        """Standard errors with their degrees of freedom. The less favourable one counts.
+
+        One is between patients. The other is Nadeau and Bengio's, between folds.
         """
         by_patient, by_fold = (
-            np.bincount(np.unique(each, return_inverse=True)[1], measure.influence)
+            np.bincount(np.unique(each, return_inverse=True)[1], influence)
             for each in (self.groups, self.fold)
         )
-        patients, folds = len(by_patient), len(by_fold)
-        variance = np.sum(by_patient**2) * patients / max(patients - 1, 1)
-        if not self.by_fold or folds <= self.repeats:
-            return float(np.sqrt(variance)), max(patients - 1, 1)
-        shared = 1 / folds + 1 / (folds / self.repeats - 1)
-        variance = max(variance, np.var(folds * by_fold, ddof=1) * shared)
-        return float(np.sqrt(variance)), max(min(patients, folds) - 1, 1)
+        freedom, folds = max(len(by_patient) - 1, 1), len(by_fold)
+        errors = [(np.sqrt(np.sum(by_patient**2) * len(by_patient) / freedom), freedom)]
+        if folds > self.repeats:
+            shared = 1 / folds + 1 / (folds / self.repeats - 1)
+            error = np.sqrt(np.var(folds * by_fold, ddof=1) * shared)
+            errors.append((error, max(folds - 1, LEAST_FREEDOM)))
+        return errors
 
-    @staticmethod
-    def _reach(error: float, freedom: int) -> float:
-        return float(stdtrit(freedom, (1 + CONFIDENCE) / 2) * error)
+    def _reach(self, influence: Matrix) -> float:
+        level = (1 + CONFIDENCE) / 2
+        return float(max(stdtrit(n, level) * error for error, n in self._errors(influence)))
