@@ -8,6 +8,7 @@ from sonomics.features.sonographic.foci import spots_of
 from sonomics.features.sonographic.patch import Patch, patch_of
 from sonomics.features.sonographic.signs import CONTRAST_UNIT, sign_family
 from sonomics.features.sonographic.smoothing import Field, log_ratio, mean, ramp, top_mean
+from sonomics.features.sonographic.speckle import texture_of
 
 _SOLID, _FLUID = 0.42, 0.22
 """Grey values above black, as shares of that of tissue."""
@@ -30,15 +31,16 @@ def _echogenicity(sample: Sample) -> dict[str, float]:
     solid = mean(patch.echo, body * (1.01 - _fluid(patch)))
     core = patch.scanned & (lesion.inwardness > 0.3)
     blotches = mean(np.square(patch.coarse - mean(patch.coarse, core)), core) ** 0.5
-    detail = np.abs(patch.echo - patch.coarse)
+    texture = texture_of(patch)
     return {
         "AgainstNeighbours": level,
         "AgainstSides": level - mean(patch.echo, at_its_depth),
         "SolidPart": solid,
         "Heterogeneity": blotches,
         "InternalEchoes": log_ratio(
-            mean(detail, core) + 0.01, mean(detail, patch.neighbours) + 0.01
+            mean(texture.detail, core), mean(texture.detail, patch.neighbours)
         ),
+        "Coarseness": spots_of(patch).coarseness(),
     }
 
 
@@ -75,6 +77,7 @@ ECHOGENICITY = sign_family(
         "Heterogeneity": "how much brightness differs between patches within the lesion",
         "InternalEchoes": "strength of the fine echo pattern against that of neighbouring tissue, "
         "in doublings",
+        "Coarseness": "strength of the lesion's coarse echoes against its fine ones, in doublings",
     },
 )
 

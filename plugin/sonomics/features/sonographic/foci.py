@@ -1,7 +1,5 @@
 """Small spots within the lesion. They are looked for on cells half as wide as the other signs'."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -9,7 +7,16 @@ from sonomics.features.kept import kept
 from sonomics.features.sample import Sample
 from sonomics.features.sonographic.patch import Patch, patch_of
 from sonomics.features.sonographic.signs import sign_family
-from sonomics.features.sonographic.smoothing import Field, Zone, blur, mean, ramp, top_mean
+from sonomics.features.sonographic.smoothing import (
+    Field,
+    Zone,
+    blur,
+    log_ratio,
+    mean,
+    ramp,
+    top_mean,
+)
+from sonomics.features.sonographic.speckle import SILENT, texture_of
 
 _FINER = 2
 _BRIGHTEST = 0.005
@@ -31,27 +38,26 @@ class Spots:
             np.rint((fine - own[0]) / (own[1] - own[0])).astype(np.intp)
             for fine, own in zip(positions, lesion.positions, strict=True)
         )
-        body = lesion.upright(lesion.upright(patch.body)[rows][:, columns])
-        self._body: Zone = scanned & body
-        self._echo: Field = (grey - mean(grey, self._body)) / patch.spread
+        self._body: Zone = scanned & patch.body[rows][:, columns]
+        echo = (grey - mean(grey, self._body)) / patch.spread * self._body
+        # Only the lesion itself is blurred, or its bright neighbours would count as its spots.
+        pair = np.stack([echo, self._body], dtype=np.float32)
 
-    @cached_property
-    def _small(self) -> Field:
-        return blur(self._echo, 0.8)
+        def smoothed(speckles: float, least: float = 0) -> Field:
+            total, weight = blur(pair, max(speckles * _FINER * texture_of(patch).length, least))
+            return np.where(self._body, total / weight, 0)
 
-    @cached_property
-    def _medium(self) -> Field:
-        return blur(self._echo, 2.0)
-
-    @cached_property
-    def _background(self) -> Field:
-        return blur(self._echo, 6.0)
+        self._small, self._medium, self._background = smoothed(0.75), smoothed(2), smoothed(5, 2)
 
     def _prominence(self, smoothed: Field) -> Field:
         """Height above the background, in standard deviations of speckle. Those are estimated
         from the mean deviation, which a few spots hardly move."""
         height = smoothed - self._background
         return height / (1.25 * mean(np.abs(height), self._body) + 0.02)
+
+    def coarseness(self) -> float:
+        broad, fine = self._medium - self._background, self._small - self._medium
+        return log_ratio(*(mean(np.abs(band), self._body) + SILENT for band in (broad, fine)))
 
     def microcysts(self) -> float:
         return top_mean(-self._prominence(self._medium)[self._body], 0.03)

@@ -14,7 +14,7 @@ from sonomics.cases import Box, Grid, Region
 from sonomics.errors import UndefinedError
 from sonomics.features.kept import kept
 from sonomics.features.sample import Footprint, Sample
-from sonomics.features.sonographic.smoothing import Field, Zone, blur, smooth_around, taps
+from sonomics.features.sonographic.smoothing import Field, Zone, blur, read_rows, smooth_around
 
 Points = NDArray[np.complex128]
 Positions = list[NDArray[np.float64]]
@@ -63,47 +63,54 @@ def _beam(grid: Grid) -> tuple[int, int]:
 
 
 class Lesion:
+    """Its arrays have depth along axis 0. `upright` turns those of the image so."""
+
     def __init__(self, region: Region, grid: Grid) -> None:
-        self.region = region
-        self._grid = grid
         self._axis, self._sign = _beam(grid)
-        radius = (region.size * grid.spacing[0] * grid.spacing[1] / np.pi) ** 0.5
-        longest = float(np.multiply(region.inside.shape, grid.spacing).max())
-        self._cell = max(radius / RADIUS, longest / _MOST_CELLS)
+        self.spacing = grid.spacing[:: -1 if self._axis else 1]
+        inside = self.upright(region.inside)
+        self._box, self._shape, self._size = region.box, grid.shape, inside.shape
+        radius = (region.size * self.spacing[0] * self.spacing[1] / np.pi) ** 0.5
+        longest = float(np.multiply(inside.shape, self.spacing).max())
+        self.cell = max(radius / RADIUS, longest / _MOST_CELLS)
         self.positions = self.lay_out(_AROUND, _BENEATH)
-        """Where the cells lie along each axis of the image."""
-        box = tuple(slice(side.start - 1, side.stop + 1) for side in region.box)
-        covered = self.resample(region.within(box), box, self.positions)
+        """Where the cells lie along each axis, in pixels from the corner of the region's box."""
+        border = int(2 * self.cell / min(self.spacing)) + 4
+        padded = np.pad(inside, border).astype(np.float32)
+        covered = self.resample(padded, [at + border for at in self.positions])
         self.cover: Field = covered / covered.max()
         """How much of each cell is lesion."""
         self.inside: Zone = self.cover > 0.5
 
+    def upright(self, pixels: NDArray[Any]) -> NDArray[Any]:
+        return (pixels.T if self._axis else pixels)[:: self._sign]
+
     def lay_out(self, around: float, beneath: float, finer: int = 1) -> Positions:
         """Cells over the lesion and some radii more, the same on its left and its right."""
         positions = []
-        for axis, side in enumerate(self.region.box):
-            step = self._cell / self._grid.spacing[axis] / finer
-            half = (side.stop - side.start) / 2 / step
-            after, sign = (beneath, self._sign) if axis == self._axis else (around, 1)
-            first, last = (int(half + more * RADIUS * finer) + 1 for more in (around, after))
-            offsets = sign * step * (np.arange(-first, last) + 0.5)
-            positions.append((side.start + side.stop - 1) / 2 + offsets)
+        for length, size, after in zip(self._size, self.spacing, (beneath, around), strict=True):
+            step = self.cell / size / finer
+            first, last = (
+                int(length / 2 / step + more * RADIUS * finer) + 1 for more in (around, after)
+            )
+            positions.append((length - 1) / 2 + step * (np.arange(-first, last) + 0.5))
         return positions
 
-    def resample(
-        self, pixels: NDArray[Any], box: Box, positions: Positions, finer: int = 1
-    ) -> Field:
-        """The pixels of a box at these positions. Its edge continues beyond it."""
-        rows, columns = (
-            taps(at - side.start, length, max(self._cell / size / finer / 2, _LEAST_SIGMA))
-            for at, side, length, size in zip(
-                positions, box, pixels.shape, self._grid.spacing, strict=True
-            )
-        )
-        return self.upright(rows @ pixels.astype(np.float32, copy=False) @ columns.T)
+    def extent(self) -> tuple[Box, list[int]]:
+        """The image's box under the cells, and how far it starts before the region's."""
+        box, lead = list(self._box), []
+        axes, signs = (self._axis, 1 - self._axis), (self._sign, 1)
+        for at, length, axis, sign in zip(self.positions, self._size, axes, signs, strict=True):
+            before, after = (int(-at[0]) + 1, int(at[-1]) + 2 - length)[::sign]
+            own = self._box[axis]
+            box[axis] = slice(max(own.start - before, 0), min(own.stop + after, self._shape[axis]))
+            lead.append(own.start - box[axis].start if sign > 0 else box[axis].stop - own.stop)
+        return tuple(box), lead
 
-    def upright(self, cells: NDArray[Any]) -> NDArray[Any]:
-        return cells.T if self._axis else cells
+    def resample(self, pixels: Field, positions: Positions, finer: int = 1) -> Field:
+        for at, size in zip(positions, self.spacing, strict=True):
+            pixels = read_rows(pixels, at, max(self.cell / size / finer / 2, _LEAST_SIGMA)).T
+        return pixels
 
     @cached_property
     def contour(self) -> Points:

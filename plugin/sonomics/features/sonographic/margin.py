@@ -7,7 +7,8 @@ from sonomics.features.sonographic.lesion import RADIUS
 from sonomics.features.sonographic.patch import patch_of
 from sonomics.features.sonographic.profiles import profiles_of
 from sonomics.features.sonographic.signs import CONTRAST_UNIT, sign_family
-from sonomics.features.sonographic.smoothing import mean, ramp, ratio
+from sonomics.features.sonographic.smoothing import log_ratio, mean, ramp, ratio, top_mean
+from sonomics.features.sonographic.speckle import texture_of
 
 
 def _margin(sample: Sample) -> dict[str, float]:
@@ -16,7 +17,9 @@ def _margin(sample: Sample) -> dict[str, float]:
     lines, seen, distinctness = profiles.lines, profiles.seen, profiles.distinctness
     rise = mean(np.ptp(lines, axis=1), seen)
     zone = patch.band(-0.2, 0.2)
-    outwards = (patch.gradient[zone] * patch.lesion.outward[zone].conj()).real
+    outwards = patch.across_outline(zone).real
+    texture, outward = texture_of(patch), patch.lesion.outward[zone]
+    crisp = np.abs(texture.across[zone] * outward.real + texture.down[zone] * outward.imag)
     return {
         "Distinctness": mean(distinctness, seen),
         "SideDistinctness": mean(distinctness, profiles.facing(1) + profiles.facing(-1)),
@@ -24,7 +27,8 @@ def _margin(sample: Sample) -> dict[str, float]:
         "Blur": ratio(rise, mean(profiles.slope, seen)) / RADIUS,
         "Circumscription": patch.alignment(zone),
         "Continuity": ratio(abs(outwards.sum()), patch.steepness[zone].sum()),
-        "Smoothness": mean(patch.order, zone),
+        "Smoothness": mean(texture.order, zone),
+        "Crispness": log_ratio(top_mean(crisp, 0.1), mean(texture.steepness, patch.neighbours)),
     }
 
 
@@ -57,6 +61,8 @@ MARGIN = sign_family(
         "random (0)",
         "Smoothness": "whether the picture's edges at the margin are long and parallel (1) or "
         "ragged (0)",
+        "Crispness": "how much steeper the finest edges along the margin are than the detail of "
+        "neighbouring tissue, in doublings",
     },
 )
 

@@ -29,13 +29,9 @@ def patch_of(sample: Sample) -> "Patch":
 class Patch:
     def __init__(self, sample: Sample) -> None:
         self.lesion = lesion = lesion_of(sample)
-        shape = sample.image.grid.shape
-        self._box = tuple(
-            slice(max(int(at.min()), 0), min(int(np.ceil(at.max())) + 1, length))
-            for at, length in zip(lesion.positions, shape, strict=True)
-        )
-        self._pixels = sample.image.over(self._box)
-        self._tissue = sample.footprint.tissue(self._box)
+        box, self._lead = lesion.extent()
+        self.pixels: Field = lesion.upright(sample.image.over(box)).astype(np.float32, order="C")
+        self.tissue: Zone = lesion.upright(sample.footprint.tissue(box))
         grey, self.scanned = self.read(lesion.positions)
 
         distance = lesion.distance
@@ -53,20 +49,16 @@ class Patch:
         self.black = ratio(sample.image.window[0] - level, self.spread)
         """The `echo` of a black pixel."""
 
+    def within(self, positions: Positions) -> Positions:
+        """The lesion's positions, as places in `pixels`."""
+        return [at + lead for at, lead in zip(positions, self._lead, strict=True)]
+
     def read(self, positions: Positions, finer: int = 1) -> tuple[Field, Zone]:
         """The grey value at each cell, and whether that is scanned tissue."""
-        within = [
-            at.clip(side.start, side.stop - 1)
-            for at, side in zip(positions, self._box, strict=True)
-        ]
-        rows, columns = (
-            np.rint(at - side.start).astype(np.intp)
-            for at, side in zip(within, self._box, strict=True)
-        )
-        in_picture = [np.abs(at - held) <= 0.5 for at, held in zip(positions, within, strict=True)]
-        scanned = self._tissue[rows][:, columns] & np.outer(*in_picture)
-        grey = self.lesion.resample(self._pixels, self._box, within, finer)
-        return grey, self.lesion.upright(scanned)
+        places = self.within(positions)
+        rows, columns = (np.rint(at).astype(np.intp) + 1 for at in places)
+        scanned = np.pad(self.tissue, 1).take(rows, 0, mode="clip").take(columns, 1, mode="clip")
+        return self.lesion.resample(self.pixels, places, finer), scanned
 
     def band(self, nearest: float, farthest: float) -> Zone:
         """The scanned tissue between two distances from the outline."""
@@ -90,20 +82,11 @@ class Patch:
         steepness: Field = np.abs(self.gradient) + _ROUNDING
         return steepness
 
-    @cached_property
-    def grain(self) -> NDArray[np.complex64]:
-        """The gradient at twice its angle, so that both sides of a line agree."""
-        return self.gradient**2 / self.steepness
-
-    @cached_property
-    def order(self) -> Field:
-        """From 0 to 1, how far the edges near each cell are parallel."""
-        stack = np.stack([self.grain.real, self.grain.imag, self.steepness])
-        level, slanted, total = blur(stack, 0.15 * RADIUS)
-        order: Field = np.sqrt(level**2 + slanted**2) / total
-        return order
+    def across_outline(self, zone: Zone) -> NDArray[np.complex64]:
+        """The zone's gradients, turned so that the real part points away from the lesion."""
+        return self.gradient[zone] * self.lesion.outward[zone].conj()
 
     def alignment(self, zone: Zone) -> float:
         """1 if the zone's edges follow the outline, and −1 if they point away from it."""
-        along = (self.grain[zone] * self.lesion.outward[zone].conj() ** 2).real
-        return ratio(along.sum(), self.steepness[zone].sum())
+        turned, steepness = self.across_outline(zone), self.steepness[zone]
+        return ratio(((turned**2).real / steepness).sum(), steepness.sum())

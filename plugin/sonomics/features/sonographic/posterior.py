@@ -8,7 +8,7 @@ from sonomics.features.sonographic.signs import CONTRAST_UNIT, sign_family
 from sonomics.features.sonographic.smoothing import blur_matrix, mean, top_mean
 
 _FEW_CELLS = 2
-"""With no more tissue than this beside the lesion, a depth is compared with the other neighbours."""
+"""A depth with no more tissue than this beside the lesion is compared with its neighbours."""
 
 
 def _measure(sample: Sample) -> dict[str, float]:

@@ -1,6 +1,5 @@
-"""Smoothing, resampling and weighted means. On small arrays, a matrix product is the fastest way."""
+"""Smoothing, resampling and weighted means. On small arrays, a matrix product is fastest."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,39 +8,43 @@ from numpy.typing import NDArray
 Field = NDArray[np.float32]
 Zone = NDArray[np.bool_]
 
-LONGEST = 320
-"""No side of a field that is blurred has more cells."""
 _TRUNCATED_SIGMAS = 4
+_BLOCK = 32
 
 
 def _bell(offsets: NDArray[Any], sigma: float) -> Field:
     squares = np.square(offsets / sigma, dtype=np.float32)
-    near = squares < _TRUNCATED_SIGMAS**2
-    bell: Field = np.exp(-0.5 * squares, out=np.zeros_like(squares), where=near)
+    # Far tails would be denormal numbers, which are slow.
+    tail = np.float32(_TRUNCATED_SIGMAS**2)
+    bell: Field = np.exp(-0.5 * np.minimum(squares, tail)) * (squares < tail)
     return bell
 
 
-def taps(positions: NDArray[np.float64], length: int, sigma: float) -> Field:
-    """Row k holds the weights that read an axis at `positions[k]`. Its ends continue."""
-    reach = int(_TRUNCATED_SIGMAS * sigma) + 1
-    pixels = np.rint(positions).astype(np.intp)[:, None] + np.arange(-reach, reach + 1)
-    weights = _bell(pixels - positions[:, None], sigma)
-    weights /= weights.sum(axis=1, keepdims=True)
-    matrix = np.zeros((len(positions), length), dtype=np.float32)
-    places = pixels.clip(0, length - 1) + length * np.arange(len(positions))[:, None]
-    np.add.at(matrix.ravel(), places.ravel(), weights.ravel())
-    return matrix
-
-
-@cache
-def _band(sigma: float) -> Field:
-    cells = np.arange(LONGEST)
-    return _bell(cells - cells[:, None], sigma)
+def read_rows(
+    pixels: Field, positions: NDArray[np.float64], sigma: float, *, slope: bool = False
+) -> Field:
+    """The rows at these positions after a Gaussian blur, or their slope. The ends continue."""
+    last, reach = len(pixels) - 1, int(_TRUNCATED_SIGMAS * sigma) + 1
+    read = np.empty((len(positions), pixels.shape[1]), dtype=np.float32)
+    # In blocks, since each position needs only the rows near it.
+    for start in range(0, len(positions), _BLOCK):
+        at = positions[start : start + _BLOCK].clip(0, last).astype(np.float32)
+        ends = int(at[0]), int(at[-1])
+        rows = slice(max(min(ends) - reach, 0), min(max(ends) + reach, last) + 1)
+        offsets = np.arange(rows.start, rows.stop, dtype=np.float32) - at[:, None]
+        weights = _bell(offsets, sigma)
+        weights /= weights.sum(axis=1, keepdims=True)
+        if slope:
+            weights *= (offsets - (weights * offsets).sum(axis=1, keepdims=True)) / sigma**2
+        np.matmul(weights, pixels[rows], out=read[start : start + _BLOCK])
+    return read
 
 
 def blur_matrix(length: int, sigma: float) -> Field:
-    block = _band(sigma)[:length, :length]
-    matrix: Field = block / block.sum(axis=1, keepdims=True)
+    bell = _bell(np.arange(1 - length, length, dtype=np.float32), sigma)
+    shape, step = (length, length), bell.itemsize
+    band = np.ndarray(shape, np.float32, bell, (length - 1) * step, (-step, step))
+    matrix: Field = band / band.sum(axis=1, keepdims=True)
     return matrix
 
 

@@ -1,26 +1,23 @@
 """The tissue around the lesion. A benign one pushes its layers aside; a cancer breaks them up."""
 
-import numpy as np
-
 from sonomics.features.sample import Sample
-from sonomics.features.sonographic.lesion import RADIUS
 from sonomics.features.sonographic.patch import patch_of
 from sonomics.features.sonographic.signs import sign_family
-from sonomics.features.sonographic.smoothing import blur, log_ratio, mean, ratio
+from sonomics.features.sonographic.smoothing import log_ratio, mean, ratio
+from sonomics.features.sonographic.speckle import texture_of
 
 
 def _measure(sample: Sample) -> dict[str, float]:
     patch = patch_of(sample)
     ring = patch.band(0.15, 0.6)
-    fine = np.abs(patch.echo - patch.coarse)
-    coarse = np.abs(patch.coarse - blur(patch.echo, 0.2 * RADIUS))
+    texture = texture_of(patch)
     near, far = (patch.band(*limits) & patch.clear for limits in ((0.1, 0.4), (0.5, 0.85)))
     return {
-        "Layering": ratio(-mean(patch.grain.real, ring), mean(patch.steepness, ring)),
-        "Order": mean(patch.order, ring),
+        "Layering": ratio(mean(texture.level, ring), mean(texture.steepness, ring)),
+        "Order": mean(texture.order, ring),
         "Wrapping": patch.alignment(ring),
-        "Coarseness": log_ratio(mean(coarse, ring), mean(fine, ring)),
-        "Haze": log_ratio(mean(patch.steepness, far), mean(patch.steepness, near)),
+        "Coarseness": log_ratio(mean(texture.blotches, ring), mean(texture.detail, ring)),
+        "Haze": log_ratio(mean(texture.steepness, far), mean(texture.steepness, near)),
     }
 
 
