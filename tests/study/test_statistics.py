@@ -10,6 +10,7 @@ from sonomics.study.statistics import (
     auc,
     auc_estimate,
     mean_roc,
+    sensitivity_threshold,
     share_correct,
     youden_threshold,
 )
@@ -56,3 +57,17 @@ def test_folds_that_agree_give_wilsons_interval():
     expected = stats.binomtest(right, 100).proportion_ci(0.95, method="wilson")
     estimate = share_correct(folds, 1, lambda fold: fold.y >= 0)
     assert estimate == pytest.approx((right / 100, *expected))
+
+
+def test_a_single_test_has_newcombes_interval_and_folds_have_a_wider_one():
+    fold = folds_of(0.5, patients=200)[0]
+    value, low, high = auc_estimate([fold], 1)
+    # With equal classes near chance, the standard error is that of Mann and Whitney's U.
+    assert (high - low) / 2 == pytest.approx(1.96 * np.sqrt(201 / 12) / 100, rel=0.1)
+    halves = [HeldOut(*(field[rows] for field in fold)) for rows in np.arange(200).reshape(2, -1)]
+    assert auc_estimate(halves, 1).low < low - 0.01 < value
+
+
+def test_the_threshold_for_a_sensitivity_leaves_room_for_a_new_patient():
+    y, scores = np.ones(19, dtype=int), np.arange(1.0, 20)
+    assert [sensitivity_threshold(y, scores, each) for each in (0.8, 0.9, 0.99)] == [4, 2, 1]

@@ -8,12 +8,11 @@ from sonomics.study.dataset import assemble
 from sonomics.study.fitting import fit_recipe
 from sonomics.study.folds import grouped_splits
 from sonomics.study.forms import apply_forms
-from sonomics.study.recipe import load_recipe
 from sonomics.study.statistics import auc_estimate
 from sonomics.study.validation import cross_validate
-from support.studies import feature_table
+from support.studies import OWN_RECIPES, feature_table, quick_recipe
 
-DEFAULT = load_recipe("default")
+DEFAULT = quick_recipe("default")
 
 
 def cases_of(table):
@@ -46,14 +45,26 @@ def test_noise_stays_at_chance(patients, features, views):
     assert 0.4 < np.mean(scores) < 0.6
 
 
-def test_held_out_rows_change_nothing_that_is_fitted():
-    X, y, groups = cases_of(feature_table())
-    splits = grouped_splits(y, groups, folds=5)
-    before = next(cross_validate(DEFAULT, X, y, groups, splits)).fitted
-    X[splits[0].test] *= -50
-    y[splits[0].test] ^= 1
-    after = next(cross_validate(DEFAULT, X, y, groups, splits)).fitted
-    assert (after.freeze(), after.threshold) == (before.freeze(), before.threshold)
+@pytest.mark.parametrize("name", [*OWN_RECIPES, "stable", "combat"])
+def test_held_out_patients_change_nothing_that_is_fitted(name):
+    table = feature_table(views=2).assign(site=["a", "a", "b", "b"] * 20)
+    data = assemble(table, "diagnosis", site="site", harmonise=name == "combat")
+    X, y, groups = data.X, data.y, data.groups
+    readings = (X + np.random.default_rng(0).normal(scale=0.75, size=X.shape))[:, None]
+    split = grouped_splits(y, groups, folds=5)[0]
+
+    def fitted():
+        extras = {"blocks": data.blocks, "readings": readings}
+        fit = next(cross_validate(quick_recipe(name), X, y, groups, [split], **extras)).fitted
+        return fit.freeze(), fit.choices, fit.threshold, fit.shares
+
+    before = fitted()
+    X[split.test] *= -50
+    readings[split.test] = 0
+    y[split.test] ^= 1
+    assert fitted() == before
+    y[split.train[:2]] ^= 1
+    assert fitted() != before
 
 
 def test_workers_give_the_same_scores(monkeypatch):

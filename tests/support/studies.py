@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from sonomics.study.recipe import Recipe, load_recipe
+
+OWN_RECIPES = ["default", "elastic_net", "logistic_l1", "logistic_l2", "forest", "boosting", "mrmr"]
 STATISTICS = ["Mean", "Median", "Energy", "Entropy", "Range", "Skewness", "Kurtosis", "Variance"]
 
 
@@ -26,3 +29,17 @@ def feature_table(patients=40, features=12, *, signal=2.0, views=1, positives=No
         "unit": "mm",
     }
     return pd.concat([pd.DataFrame(rows), pd.DataFrame(X, columns=feature_names(features))], axis=1)
+
+
+def quick_recipe(name):
+    """A built-in recipe with few inner folds and few trees."""
+    content = load_recipe(name).model_dump() | {"inner_folds": 2}
+    if name in ("forest", "boosting"):
+        content["steps"][-1]["params"] = {"n_estimators": 20}
+    return Recipe(**content)
+
+
+def with_parts(table):
+    """Adds a column `part`, which makes two of every three patients training ones."""
+    number = pd.factorize(table["patient"])[0]
+    return table.assign(part=np.where(number % 3, "train", "test"))

@@ -160,7 +160,7 @@ class Model:
         wanted = filter(None, (find_column(each.name, columns) for each in self.file.covariates))
         cells = {name: cells_of(table, name) for name in wanted}
         said = self._predictions(features, cells, ids)
-        return [{} if blank else said[row] for row, blank in enumerate(np.isnan(features).all(1))]
+        return [{} if np.isnan(each).all() else said[row] for row, each in enumerate(features)]
 
     def _check(self, columns: Sequence[str], units: Sequence[object], subject: str) -> None:
         require_features(self.file.features, columns, subject)

@@ -61,7 +61,7 @@ def holding_out(data: Dataset, tests: dict[str, NDArray[np.bool_]], kind: Kind) 
         withheld |= related & ~tested
         splits.append(Split(np.flatnonzero(~related), np.flatnonzero(tested)))
         _require_patients(data, splits[-1].train, f"to train on when {name!r} is held out")
-    scored = data.y[np.any(list(tests.values()), axis=0)] if tests else []
+    scored = {code for split in splits for code in data.y[split.test].tolist()}
     for code, name in enumerate(data.outcome.names):
         if code not in scored:
             raise StudyError(f"No usable test row has the outcome {name!r}. Each class needs one.")

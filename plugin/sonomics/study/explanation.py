@@ -73,7 +73,7 @@ class Reference(Section):
         """How far each predictor is beyond its range, in widths of it. 0 if it has none."""
         chosen, widths = values[:, self.columns], np.subtract(self.high, self.low)
         beyond = np.maximum(self.low - chosen, chosen - self.high).clip(0)
-        return np.nan_to_num(beyond / np.where(widths > 0, widths, np.inf))
+        return np.asarray(np.nan_to_num(beyond / np.where(widths > 0, widths, np.inf)))
 
     def effects(self, forms: Sequence[Form], values: Matrix, classes: Codes) -> Matrix:
         """What each predictor adds to the log-odds of a row's class, against its typical value."""

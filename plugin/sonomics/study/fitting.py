@@ -75,7 +75,7 @@ class Fitted:
             slope = self.calibration.slope if self.calibration else 1
             by_class = slope * self.pipeline[-1].coef_
         else:
-            ranks = getattr(self.pipeline[-1], "feature_importances_", ())
+            ranks = getattr(self.pipeline[-1], "feature_importances_", np.empty(0))
             if len(ranks) == len(used):  # trees are slow to probe, and know their best columns
                 used = used[np.argsort(-ranks, kind="stable")[:PROBED_COLUMNS]]
             used = used[~np.isnan(X[:, used]).all(axis=0)]

@@ -46,11 +46,13 @@ def _deal(counts: Codes, folds: int, generator: np.random.Generator) -> Codes:
     whenever it has enough groups.
     """
     fold_of_group = np.full(len(counts), -1, dtype=np.intp)
-    held = np.zeros((folds, counts.shape[1]), dtype=np.intp)
+    sizes, totals = counts.sum(axis=1).tolist(), [0] * folds
     for code in np.argsort(np.count_nonzero(counts, axis=0), kind="stable"):
-        waiting = np.flatnonzero((counts[:, code] > 0) & (fold_of_group < 0))
-        for group in generator.permutation(waiting):
-            fold = np.lexsort((held.sum(axis=1), held[:, code]))[0]
+        own, dealt = counts[:, code], fold_of_group >= 0
+        held = np.bincount(fold_of_group[dealt], own[dealt], folds).tolist()
+        for group in generator.permutation(np.flatnonzero((own > 0) & ~dealt)).tolist():
+            fold = min(zip(held, totals, range(folds), strict=True))[-1]
             fold_of_group[group] = fold
-            held[fold] += counts[group]
+            held[fold] += int(own[group])
+            totals[fold] += sizes[group]
     return fold_of_group

@@ -18,6 +18,7 @@ from sonomics.study.statistics import (
     auc,
     auc_estimate,
     confusion,
+    has_both_classes,
     share_correct,
     with_both_classes,
 )
@@ -117,7 +118,7 @@ class Results:
         classes = range(len(self.data.outcome.names))
         rows = []
         for name, fold in zip(self.design.names, self.folds, strict=False):
-            judged = with_both_classes([fold.against_rest(code) for code in classes])
+            judged = filter(has_both_classes, map(fold.against_rest, classes))
             areas = [auc(each.y, each.scores) for each in judged]
             rows.append(
                 {
@@ -196,9 +197,8 @@ def _highest(lesions: HeldOut, patients: NDArray[np.str_]) -> HeldOut:
 
 def _estimates(folds: Sequence[HeldOut], repeats: int) -> _Estimates:
     # By patient, everyone may have a positive lesion.
-    has_both = len({int(code) for fold in folds for code in np.unique(fold.y)}) == 2
     return {
-        "auc": auc_estimate(folds, repeats) if has_both else None,
+        "auc": auc_estimate(folds, repeats) if with_both_classes(folds) else None,
         **{name: share_correct(folds, repeats, among) for name, among in _AMONG.items()},
     }
 

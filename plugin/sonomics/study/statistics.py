@@ -14,6 +14,9 @@ from sonomics.study.forms import Matrix
 CONFIDENCE = 0.95
 # With two or three sites, Student's t would make every interval span 0 to 1.
 LEAST_FREEDOM = 4
+# In cross-validation two patients each help to score the other. At chance, that about doubles the
+# AUC's variance; a clear signal leaves little of it. See benchmarks/interval_coverage.py.
+EXCESS_AT_CHANCE = 0.9
 
 
 class HeldOut(NamedTuple):
@@ -71,12 +74,12 @@ def sensitivity_threshold(y: Codes, scores: Matrix, sensitivity: float) -> float
 
 def with_both_classes(folds: Sequence[HeldOut]) -> list[HeldOut]:
     """The folds that have an AUC. Where none has, all their rows as one."""
-    if mixed := list(filter(_has_both, folds)):
+    if mixed := list(filter(has_both_classes, folds)):
         return mixed
-    return list(filter(_has_both, [HeldOut(*map(np.concatenate, zip(*folds, strict=True)))]))
+    return list(filter(has_both_classes, [HeldOut(*map(np.concatenate, zip(*folds, strict=True)))]))
 
 
-def _has_both(fold: HeldOut) -> bool:
+def has_both_classes(fold: HeldOut) -> bool:
     return bool(0 < fold.y.sum() < len(fold.y))
 
 
@@ -97,8 +100,9 @@ def auc_estimate(folds: Sequence[HeldOut], repeats: int) -> Estimate:
     def variance(area: float) -> float:
         # Hanley and McNeil's, in Newcombe's symmetric form.
         shape = (1 - area) / (2 - area) + area / (1 + area)
-        pairs = negative * positive
-        return area * (1 - area) * (1 + ((negative + positive) / 2 - 1) * shape) / pairs
+        spread = area * (1 - area)
+        independent = spread * (1 + ((negative + positive) / 2 - 1) * shape) / (negative * positive)
+        return independent * (1 + (len(folds) > 1) * EXCESS_AT_CHANCE * (4 * spread) ** 2)
 
     return _interval(float(np.mean(values)), values, len(folds) / repeats, variance)
 
@@ -137,8 +141,8 @@ def _interval(
     """A score interval, widened to Nadeau and Bengio's variance for repeated cross-validation.
 
     Folds share training patients, so their results are correlated, which a bootstrap of the
-    held-out scores does not see. `variance` is that of an independent test on as many patients.
-    It is the floor, and it shapes the interval near 0 and 1.
+    held-out scores does not see. `variance` is the least that so many patients allow at a given
+    true value, so it also shapes the interval near 0 and 1.
     """
     level = (1 + CONFIDENCE) / 2
     reach = ndtri(level) ** 2

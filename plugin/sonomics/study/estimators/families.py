@@ -6,14 +6,14 @@ features it has. A single feature that the evidence picks out gets a further var
 The evidence is that of a linear model of the class indicators, for which it has a closed form.
 """
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.linalg import cholesky, solve_triangular
 from scipy.linalg.lapack import dtrtri
+from scipy.optimize import minimize
 from scipy.special import softmax
-from sklearn.linear_model import LogisticRegression
 
 from sonomics.study.blocks import CLINICAL, SONOGRAPHIC, Block
 from sonomics.study.estimators.logistic import LinearClassifier
@@ -62,12 +62,36 @@ class FamilyLogistic(LinearClassifier):
         prior = _Prior(blocks or [Block("", "")] * values.shape[1], self.generic_share)
         variances, noise = _learn_variances(_Evidence(scores, codes, weights, shares), prior)
         # As in discriminant analysis, log-odds are the linear fit over its residual variance.
-        per_class = np.sum(1 / shares) if len(shares) == 2 else np.mean(1 / shares)
-        self.scales_ = np.sqrt(variances * per_class) / noise
-        fit = LogisticRegression(max_iter=1000).fit(scores * self.scales_, codes, weights)
-        self.coef_ = fit.coef_ * self.scales_ / spread
-        self.intercept_ = fit.intercept_ - self.coef_ @ centre
+        scales = np.sqrt(variances * np.mean(1 / shares)) / noise
+        by_class, offsets = _ridge_logistic(scores * scales, codes, weights)
+        if len(shares) == 2:
+            by_class, offsets = np.diff(by_class, axis=0), np.diff(offsets)
+        self.coef_ = by_class * scales / spread
+        self.intercept_ = offsets - self.coef_ @ centre
         return self
+
+
+def _ridge_logistic(X: Matrix, y: Codes, weights: Matrix) -> tuple[Matrix, Matrix]:
+    """Each class's weights, under a standard normal prior, and its offset."""
+    truth = np.eye(y.max() + 1)[:, y] * weights
+    # In units of its expected precision, every weight is about as hard to find.
+    design = np.vstack([X.T, np.ones(len(X))])
+    penalised = np.arange(len(design)) < X.shape[1]
+    units = 1 / np.sqrt(penalised + design**2 @ weights / 4)
+    design *= units[:, None]
+    penalties = penalised * units**2
+
+    def loss(flat: Matrix) -> tuple[float, Matrix]:
+        solution = flat.reshape(len(truth), -1)
+        logs = solution @ design
+        logs -= np.logaddexp.reduce(logs)
+        gradient = (np.exp(logs) * weights - truth) @ design.T + penalties * solution
+        return np.sum(penalties * solution**2) / 2 - np.sum(truth * logs), gradient.ravel()
+
+    start = np.zeros(len(truth) * len(design))
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-8}).x
+    solution = found.reshape(len(truth), -1) * units
+    return solution[:, :-1], solution[:, -1]
 
 
 class _Prior:
@@ -129,7 +153,7 @@ class _Evidence:
         suggested = np.clip(np.sum(residuals**2, axis=0).mean() / freedom, MIN_NOISE, 1)
         return _Posterior(reach, np.mean(pull**2, axis=1), float(suggested))
 
-    def standouts(self, fit: _Posterior) -> NDArray[Any]:
+    def standouts(self, fit: _Posterior) -> Matrix:
         """Each feature's probability of being the one that deserves a further variance."""
         gain = STANDOUT_VARIANCE * fit.reach
         log_factors = STANDOUT_VARIANCE * fit.pull / (1 + gain) - np.log1p(gain)

@@ -70,7 +70,7 @@ class Stability(Filter):
         self.support_ = np.ones(values.shape[1], dtype=bool)
         if readings is None:
             return self
-        read_again = ~np.isnan(readings).all(axis=2).any(axis=1)
+        read_again = np.isfinite(readings).sum(axis=2).min(axis=1) > 0
         if read_again.sum() < MIN_READ_AGAIN:
             raise ValueError(
                 f"stability needs {MIN_READ_AGAIN} lesions with every reader's outline in each "
