@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sonomics.api.predict import Model, load_model, predict
     from sonomics.api.replicate import Replication, replicate
     from sonomics.api.train import Study, train
+    from sonomics.api.transformer import FeatureTransformer
     from sonomics.extraction import Extractor
     from sonomics.features import Family, Feature, families
     from sonomics.imaging.grey_scale import grey_window
@@ -27,6 +28,7 @@ _HOMES = {
     "Extractor": "extraction",
     "Family": "features",
     "Feature": "features",
+    "FeatureTransformer": "api.transformer",
     "Model": "api.predict",
     "Replication": "api.replicate",
     "Settings": "settings",
@@ -53,6 +55,7 @@ __all__ = [
     "Extractor",
     "Family",
     "Feature",
+    "FeatureTransformer",
     "InputError",
     "Model",
     "Replication",

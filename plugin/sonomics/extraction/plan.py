@@ -1,7 +1,7 @@
 """What to compute, worked out once from the settings. Columns follow from this alone."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,7 +29,13 @@ class Task:
     def run(self, sample: Sample) -> list[float]:
         """The value of each column."""
         computed = np.asarray(self.family.compute(sample, self.request), dtype=np.float64)
-        values: list[float] = computed[self.slots].tolist()
+        try:
+            values: list[float] = computed[self.slots].tolist()
+        except IndexError:
+            raise SettingsError(
+                f"the family {self.family.name} must compute a list with a value for each of its "
+                f"{len(self.family.features)} features, and gave {computed}."
+            ) from None
         return values
 
 
@@ -44,17 +50,29 @@ class Branch:
     """Where the tasks are carried out, if not in the region itself."""
 
 
-def plan(settings: Settings, ndim: int) -> tuple[Branch, ...]:
-    """The work for images with this many dimensions. Unknown names are refused here."""
+def plan(settings: Settings, ndim: int, families: Sequence[Family] = ()) -> tuple[Branch, ...]:
+    """The work for images with this many dimensions. Unknown names are refused here.
+
+    `families` are the caller's own. Those that the settings do not name are added to them.
+    """
     try:
-        shapes = _tasks(ORIGINAL, settings, ndim, shape_only=True)
+        if families:
+            settings = _naming(families, settings)
+        shapes = _tasks(ORIGINAL, settings, ndim, families, shape_only=True)
         branches = [Branch((), settings, {ORIGINAL: shapes})]
-        branches += [_branch(spec, settings, ndim) for spec in settings.images]
+        branches += [_branch(spec, settings, ndim, families) for spec in settings.images]
     except SettingsError as error:
         raise SettingsError(f"{settings.name}: {error}") from None
     if repeated := [name for name, count in Counter(columns_of(branches)).items() if count > 1]:
         raise SettingsError(f"{settings.name}: two entries both give the column {repeated[0]}.")
     return tuple(part for branch in branches for part in _by_ring(branch))
+
+
+def _naming(families: Sequence[Family], settings: Settings) -> Settings:
+    lists = [settings.features, *(spec.features or {} for spec in settings.images)]
+    named = {resolve_family(spelt, families)[0].name for each in lists for spelt in each}
+    added = {family.name: () for family in families if family.name not in named}
+    return settings.model_copy(update={"features": {**settings.features, **added}})
 
 
 def _by_ring(branch: Branch) -> list[Branch]:
@@ -79,7 +97,7 @@ def columns_of(branches: Iterable[Branch]) -> list[str]:
     return [column for tasks in per_image for task in tasks for column in task.columns]
 
 
-def _branch(spec: ImageSpec, settings: Settings, ndim: int) -> Branch:
+def _branch(spec: ImageSpec, settings: Settings, ndim: int, families: Sequence[Family]) -> Branch:
     chain = tuple(make_filter(*named) for step in spec.filters for named in step.items())
     changes = {key: value for key, value in spec if value is not None and key != "filters"}
     if not all(step.keeps_scale for step in chain):
@@ -91,16 +109,19 @@ def _branch(spec: ImageSpec, settings: Settings, ndim: int) -> Branch:
         changes["resegment"] = None
     own = settings.model_copy(update=changes)
     for spelt in spec.features or ():
-        if resolve_family(spelt)[0].shape_only:
+        if resolve_family(spelt, families)[0].shape_only:
             raise SettingsError(f"{spelt} belongs to no image: list it under the top `features`.")
-    tasks = {name: _tasks(name, own, ndim, shape_only=False) for name in image_names(chain, ndim)}
+    images = image_names(chain, ndim)
+    tasks = {name: _tasks(name, own, ndim, families, shape_only=False) for name in images}
     return Branch(chain, own, tasks)
 
 
-def _tasks(image: str, settings: Settings, ndim: int, *, shape_only: bool) -> tuple[Task, ...]:
+def _tasks(
+    image: str, settings: Settings, ndim: int, families: Sequence[Family], *, shape_only: bool
+) -> tuple[Task, ...]:
     # Measured in its slices, a region that lies in a single one also has a 2D shape.
     dimensions = {ndim, 2} if shape_only and settings.texture.plane_axis is not None else {ndim}
-    tasks = (_task(image, spelt, names) for spelt, names in settings.features.items())
+    tasks = (_task(image, spelt, names, families) for spelt, names in settings.features.items())
     return tuple(
         task
         for task in tasks
@@ -110,8 +131,8 @@ def _tasks(image: str, settings: Settings, ndim: int, *, shape_only: bool) -> tu
     )
 
 
-def _task(image: str, spelt: str, names: tuple[str, ...]) -> Task:
-    family, variants = resolve_family(spelt)
+def _task(image: str, spelt: str, names: tuple[str, ...], families: Sequence[Family]) -> Task:
+    family, variants = resolve_family(spelt, families)
     features = resolve_features(family, names)
     prefix = f"{image}_{'-'.join([family.name, *variants.values()])}"
     slots = [family.features.index(each) if each.slot is None else each.slot for each in features]

@@ -1,5 +1,6 @@
 """Kernels are compiled on first use, once per installation, and then loaded from a cache."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -9,6 +10,7 @@ from sonomics.compiled import is_cached
 from sonomics.errors import InputError
 from sonomics.extraction.measuring import measure
 from sonomics.extraction.plan import plan
+from sonomics.features import Family
 from sonomics.features.formulas.statistics import statistics
 from sonomics.settings import Mask, Settings
 
@@ -18,7 +20,7 @@ def needs_compiling() -> bool:
     return not is_cached(statistics)
 
 
-def warm_up(settings: Settings, ndim: int) -> None:
+def warm_up(settings: Settings, ndim: int, families: Sequence[Family]) -> None:
     """Measure a small made-up case, which calls the kernels of a real run."""
     shape = (24, 24) if ndim == 2 else (12, 12, 12)
     pixels = np.random.default_rng(0).integers(0, 256, shape).astype(np.float64)
@@ -29,4 +31,4 @@ def warm_up(settings: Settings, ndim: int) -> None:
     lenient = settings.model_copy(update={"mask": Mask(), "resegment": None})
     # Settings that do not fit this case are reported for the real ones that they do not fit.
     with suppress(InputError):
-        measure(scan, region, lenient, {ndim: plan(lenient, ndim)})
+        measure(scan, region, lenient, {ndim: plan(lenient, ndim, families)})

@@ -1,6 +1,6 @@
 """Every family by name, and the grammar of columns: `<image>_<family>[-variant…]_<Feature>`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -81,23 +81,34 @@ def families() -> Mapping[str, Family]:
 
     found = dict(_BUILT_IN)
     for entry in entry_points(group=ENTRY_POINT):
-        family = entry.load()
-        if not isinstance(family, Family) or not family.name.isalnum() or family.name in found:
-            raise SettingsError(
-                f"the entry point {entry.value} must be a sonomics.Family whose name is new, and "
-                "made of letters and digits."
-            )
-        found[family.name] = family
+        _admit(entry.load(), found, f"the entry point {entry.value}")
     return found
 
 
-def resolve_family(spelt: str) -> tuple[Family, dict[str, str]]:
+def checked_families(own: Iterable[Family]) -> tuple[Family, ...]:
+    """A caller's own families, whose names must be unlike each other and the built-in ones."""
+    found = dict(_BUILT_IN)
+    return tuple(_admit(family, found, "each of `families`") for family in own)
+
+
+def _admit(family: object, found: dict[str, Family], origin: str) -> Family:
+    if not isinstance(family, Family) or not family.name.isalnum() or family.name in found:
+        raise SettingsError(
+            f"{origin} must be a sonomics.Family whose name is new, and made of letters and digits."
+        )
+    found[family.name] = family
+    return family
+
+
+def resolve_family(spelt: str, own: Sequence[Family] = ()) -> tuple[Family, dict[str, str]]:
     """The family and its variants by kind, from a name such as `glcm-3Dmerged`."""
     name, *given = spelt.split("-")
+    by_name = {family.name: family for family in own}
     # Looking for other packages' families takes time that most runs can save.
-    family = _BUILT_IN.get(name) or families().get(name)
+    family = _BUILT_IN.get(name) or by_name.get(name) or families().get(name)
     if family is None:
-        raise SettingsError(f"there is no feature family {name!r}. {suggest(name, families())}")
+        hint = suggest(name, [*families(), *by_name])
+        raise SettingsError(f"there is no feature family {name!r}. {hint}")
     kind_of = {variant: kind for kind, known in family.variants.items() for variant in known}
     variants: dict[str, str] = {}
     for variant in given:
