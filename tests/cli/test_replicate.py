@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 from typer.testing import CliRunner
 
 import sonomics
+from sonomics.api.table_source import feature_table
 from sonomics.cases import Grid, Image, Region, Scan
 from sonomics.cli import app
 from sonomics.report.replication.pictures import example_of
@@ -62,23 +63,22 @@ def test_peng_runs_on_ct_slices_with_dicom_masks(tmp_path):
     assert "Lesions with their values" in found.report()
 
 
-def test_all_are_ranked_on_the_rows_that_every_preset_measured(cohort, monkeypatch):
-    measure = sonomics.Extractor.measure
+def test_all_are_ranked_on_the_rows_that_every_preset_measured(cohort, monkeypatch, tmp_path):
+    def one_fails_under_haji(source, settings, *others):
+        table, record = feature_table(source, settings, *others)
+        if settings and settings.name == "haji2019":
+            table.loc[table["id"] == "sim01_transverse", "status"] = "failed"
+        return table, record
 
-    def refusing(extractor, scan, region):
-        if extractor.settings.name == "haji2019" and scan.name.startswith("sim01"):
-            raise sonomics.InputError("Not this one.")
-        return measure(extractor, scan, region)
-
-    monkeypatch.setattr(sonomics.Extractor, "measure", refusing)
-    ranking = sonomics.replicate("all", cohort, "diagnosis", jobs=1)
+    monkeypatch.setattr("sonomics.api.replicate.feature_table", one_fails_under_haji)
+    ranking = sonomics.replicate("all", cohort, "diagnosis", output=tmp_path, jobs=1)
     results = ranking.results
     assert len(results) == 6
     assert results["nested_auc"].is_monotonic_decreasing
     assert results.set_index("model")["paper_auc"].isna().to_dict()["default"]
     tested = results[["nested_tn", "nested_fp", "nested_fn", "nested_tp"]].sum(axis=1)
     assert tested.tolist() == pytest.approx([17] * 6)
-    assert "sim01_transverse" in ranking.report()
+    assert "sim01_transverse" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_papers_recipe_brings_its_preset_and_scores_an_image(cohort, tmp_path):

@@ -54,7 +54,7 @@ def accuracy_chart(pairs: Sequence[Pair], label: str) -> Markup:
 def metrics_chart(pairs: Sequence[Pair]) -> Markup:
     def draw(*panels: Axes) -> None:
         for axes, title, side in zip(panels, SIDES, _by_side(pairs), strict=True):
-            heights = {n: [100 * (getattr(t.scores, m) or 0) for m in _METRICS] for n, t in side}
+            heights = {n: [100.0 * (getattr(t.scores, m) or 0) for m in _METRICS] for n, t in side}
             _bars(axes, list(_METRICS.values()), heights, COLOURS)
             axes.set(title=title, ylabel="%", ylim=(0, 100))
 

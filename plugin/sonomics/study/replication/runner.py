@@ -116,8 +116,10 @@ def _splits(protocol: Protocol, y: Codes, units: Codes, seed: int) -> list[Split
     if protocol.scheme == "folds":
         return grouped_splits(y, units, folds=protocol.folds, repeats=protocol.repeats, seed=seed)
     random = np.random.RandomState(np.random.MT19937(seed))
-    rows, share = np.argsort(units), protocol.test_share
-    return [
-        Split(*train_test_split(rows, test_size=share, stratify=y[rows], random_state=random), turn)
-        for turn in range(protocol.repeats)
-    ]
+    rows, splits = np.argsort(units), []
+    for repeat in range(protocol.repeats):
+        train, test = train_test_split(
+            rows, test_size=protocol.test_share, stratify=y[rows], random_state=random
+        )
+        splits.append(Split(train, test, repeat))
+    return splits
