@@ -1,9 +1,11 @@
 """The median of a square or cube."""
 
 from collections.abc import Iterator
+from math import prod
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pydantic import Field
 
@@ -13,12 +15,14 @@ from sonomics.imaging.view import Boundary, View
 
 Pixels = NDArray[Any]
 
+_SORTED_AT_ONCE = 2**17
+
 
 class Median(Spatial):
     keeps_scale: ClassVar[bool] = True
 
     size: Annotated[OddSize, Field(le=15)] = 3
-    """SciPy's memory grows with the square of the window's pixel count."""
+    """Time follows the window's pixel count."""
     boundary: Boundary = "nearest"
 
     def names(self, ndim: int) -> tuple[str, ...]:
@@ -30,13 +34,25 @@ class Median(Spatial):
         pixels = padded(source, box, margin, self.boundary)
         if self.size == 3 and len(axes) == 2:
             yield _median_of_nine(pixels, *axes)
-            return
-        from scipy.ndimage import median_filter
+        else:
+            yield _median_by_sorting(pixels, [2 * more + 1 for more in margin])
 
-        if pixels.dtype == np.float16:  # which SciPy does not take
-            pixels = pixels.astype(np.float32)
-        medians = median_filter(pixels, [2 * more + 1 for more in margin])
-        yield medians[tuple(slice(more, -more or None) for more in margin)]
+
+def _median_by_sorting(pixels: Pixels, window: list[int]) -> Pixels:
+    """NumPy sorts numbers of 32 or 64 bits with vector instructions, which beats a selection."""
+    windows = sliding_window_view(
+        pixels.astype(np.float32) if pixels.itemsize < 4 else pixels, window
+    )
+    medians = np.empty(windows.shape[: pixels.ndim], pixels.dtype)
+    size = prod(window)
+    step = _SORTED_AT_ONCE // (size * medians.shape[-1]) + 1
+    for plane in np.ndindex(medians.shape[:-2]):
+        for start in range(0, medians.shape[-2], step):
+            rows = *plane, slice(start, start + step)
+            values = windows[rows].copy().reshape(*medians[rows].shape, size)
+            values.sort()
+            medians[rows] = values[..., size // 2]
+    return medians
 
 
 def _median_of_nine(pixels: Pixels, down: int, across: int) -> Pixels:
