@@ -1,94 +1,82 @@
-"""Times Sonomics beside its peers, in one run: `python benchmarks/compare.py [WORKLOAD…]`.
+"""Times Sonomics beside its peers, and checks that their values agree. Linux only.
 
 Each peer is installed into an environment of its own, which needs Python 3.12 or later and a C
-compiler. The tools take turns, so that a change in the machine's load falls on all of them.
+compiler. The status is 1 if values differ.
 """
 
 import argparse
 import json
-import os
-import subprocess
 import sys
-from contextlib import ExitStack
+from datetime import date
+from functools import partial
 from pathlib import Path
 
+import commands
+import performance_page
+from in_memory import time_workload
+from machine import CORES, hardware, interpreter
 from workloads import WORKLOADS, write_cases
 
 HERE = Path(__file__).parent
-REQUIREMENTS = {
-    "pyradiomics": ["pyradiomics-bhklab==3.1.4", "scipy"],
-    "pictologics": ["pictologics==0.9.0"],
-}
-THREAD_LIMITS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "NUMBA_NUM_THREADS",
-    "PICTOLOGICS_NUM_THREADS",
-    "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS",
-)
-ROUNDS = 5
-SECONDS_PER_TURN = 0.4
+RESULTS = HERE / "results.json"
+GROUPS = ("A", "B", "IBSI", "C", "cohort", "cores", "start", "train")
 
 
-def install(tool, folder, python):
-    if tool == "sonomics":
-        return sys.executable
-    own = folder / tool / ("Scripts" if os.name == "nt" else "bin") / "python"
-    if not (done := folder / tool / "installed").exists():
-        subprocess.run([python, "-m", "venv", folder / tool], check=True)
-        subprocess.run([own, "-m", "pip", "install", "--quiet", *REQUIREMENTS[tool]], check=True)
-        done.touch()
-    return own
+def run_group(group, threads, arguments):
+    folder, long = arguments.folder, arguments.long
+    python_of = partial(interpreter, folder=folder, python=arguments.python)
+    if group == "cohort":
+        yield from commands.cohorts(threads, folder, python_of)
+    elif group == "cores" and threads > 1:
+        yield from commands.two_cores(folder)
+    elif group == "start":
+        yield from commands.start_up(threads)
+    elif group == "train":
+        yield from commands.training(threads, folder, long)
+    for workload in WORKLOADS:
+        if workload.name.replace(":", " ").split()[0] == group:
+            yield from time_workload(workload, threads, folder, python_of, long)
 
 
-def start(tool, python):
-    environment = os.environ | dict.fromkeys(THREAD_LIMITS, "1")
-    environment["PICTOLOGICS_DISABLE_WARMUP"] = "1"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    return subprocess.Popen([python, HERE / "tools.py", tool], env=environment, **pipes)
-
-
-def best_times(processes, request):
-    """The shortest call of each tool. One that takes over 8 s is not repeated."""
-
-    def call(process):
-        print(request, file=process.stdin, flush=True)
-        return float(process.stdout.readline())
-
-    best = {tool: call(process) for tool, process in processes.items()}
-    for _ in range(ROUNDS):
-        for tool, process in processes.items():
-            spent = 0.0 if best[tool] < 8 or tool != "pyradiomics" else SECONDS_PER_TURN
-            while spent < SECONDS_PER_TURN:
-                seconds = call(process)
-                best[tool], spent = min(best[tool], seconds), spent + seconds
-    return best
+def save(lines):
+    """New lines replace the same ones of an earlier run on this hardware; the others stay."""
+    earlier = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
+    kept = earlier["lines"] if earlier.get("hardware") == hardware() else []
+    merged = {(*performance_page.identity(line), line["threads"]): line for line in kept + lines}
+    lines = sorted(merged.values(), key=lambda line: GROUPS.index(line["group"]))
+    results = {"hardware": hardware(), "date": date.today().isoformat(), "lines": lines}
+    RESULTS.write_text(json.dumps(results).replace('{"group"', '\n{"group"') + "\n")
+    performance_page.write(results, HERE.parent / "docs")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="only workloads whose names start so, such as A")
+    parser.add_argument("groups", nargs="*", help=f"some of {', '.join(GROUPS)}; by default all")
+    parser.add_argument("--threads", type=int, choices=sorted({1, len(CORES)}), help="not both")
+    parser.add_argument(
+        "--long", action="store_true", help="add PyRadiomics' 3D GLCM map and the large training"
+    )
+    parser.add_argument("--save", action="store_true", help="write results.json and the docs' page")
     parser.add_argument("--python", default=sys.executable, help="the peers' interpreter")
     parser.add_argument("--folder", type=Path, default=HERE.parent / ".venv-peers")
     arguments = parser.parse_args()
-    chosen = [each for each in WORKLOADS if each.name.startswith(tuple(arguments.names) or "")]
+    if unknown := set(arguments.groups) - set(GROUPS):
+        parser.error(f"there is no group {min(unknown)}.")
+    arguments.folder = arguments.folder.absolute()
     arguments.folder.mkdir(exist_ok=True)
     write_cases(arguments.folder)
 
-    with ExitStack() as stack:
-        tools = ["sonomics", *(t for t in REQUIREMENTS if any(t in each.peers for each in chosen))]
-        pythons = {tool: install(tool, arguments.folder, arguments.python) for tool in tools}
-        running = {tool: stack.enter_context(start(tool, pythons[tool])) for tool in tools}
-        print("| Workload, ms |", " | ".join(tools), "|\n|---" + "|--:" * len(tools) + "|")
-        for workload in chosen:
-            case = str(arguments.folder / f"{workload.case}.npz")
-            request = {"case": case, "kind": workload.kind, "bin_width": workload.bin_width}
-            taking_part = {t: running[t] for t in tools if t in ("sonomics", *workload.peers)}
-            best = best_times(taking_part, json.dumps(request))
-            ours = best.pop("sonomics")
-            cells = {t: f"{1e3 * time:,.1f} ({time / ours:,.1f}×)" for t, time in best.items()}
-            row = [workload.name, f"{1e3 * ours:,.2f}", *(cells.get(t, "") for t in tools[1:])]
-            print("|", " | ".join(row), "|", flush=True)
+    lines = []
+    for group in arguments.groups or GROUPS:
+        for threads in [arguments.threads] if arguments.threads else sorted({1, len(CORES)}):
+            for line in run_group(group, threads, arguments):
+                lines.append({"group": group} | line)
+                print(performance_page.summary(line), file=sys.stderr, flush=True)
+        if arguments.save:
+            save(lines)
+    print(performance_page.tables(lines))
+    if differing := {name for line in lines for name in line.get("differing", ())}:
+        sys.exit(f"Values differ: {', '.join(sorted(differing))}")
 
 
 if __name__ == "__main__":

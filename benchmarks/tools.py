@@ -1,19 +1,118 @@
 """One tool's side of the comparison. It runs in that tool's own environment.
 
-Each function takes a case and a workload, and gives the call to time. The process reads a request
-a line, and answers with the seconds that one call took.
+Each tool's function takes a case and a job, and gives the call to time. For each line that the
+process reads, it answers with the seconds that one call took and its peak memory so far.
 """
 
 import json
 import logging
+import re
 import sys
 import time
 import warnings
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 
 SIGMAS = [1.0, 2.0, 3.0]
-TEXTURE = ["firstorder", "glcm", "glrlm", "glszm", "gldm", "ngtdm"]
+PYRADIOMICS_FAMILIES = ["firstorder", "glcm", "glrlm", "glszm", "gldm", "ngtdm"]
+PICTOLOGICS_FAMILIES = ["intensity", "histogram", "glcm", "glrlm", "glszm", "ngldm", "ngtdm"]
+
+
+def sonomics(case, job):
+    from sonomics import Extractor, featureextractor
+
+    if "voxelSetting" in job:
+        return _execute(featureextractor, case, job)
+    extractor, (image, mask) = Extractor(job), _as_sitk(case)
+    return lambda: extractor.extract(image, mask)
+
+
+def pyradiomics(case, job):
+    from radiomics import featureextractor
+
+    return _execute(featureextractor, case, job)
+
+
+def flash(case, job):
+    """Its `execute` also writes a file, and remembers images, so the two steps are called."""
+    import os
+
+    from flash_radiomics.featureextractor import RadiomicsFeatureExtractor
+
+    options = {"backend": "cpu", "num_threads": int(os.environ["OMP_NUM_THREADS"])}
+    radius = job["voxelSetting"]["kernelRadius"]
+    extractor = RadiomicsFeatureExtractor(**options, **job["setting"], kernelRadius=radius)
+    extractor.disableAllFeatures()
+    extractor.enableFeaturesByName(**job["featureClass"])
+    image, mask = _as_sitk(case, as_volume=True)
+    return lambda: extractor.extract_from_preprocessed(
+        extractor.preprocess_case(image, mask, spatialMode=True)
+    )
+
+
+def pictologics(case, job):
+    from pictologics import Image
+
+    image, mask, spacing = case["image"].astype(float), case["mask"], case["spacing"].tolist()
+    if image.ndim == 2:
+        image, mask, spacing = image[None], mask[None], [1.0, *spacing]
+    pair = [Image(array, tuple(spacing), (0, 0, 0)) for array in (image, mask)]
+    if "steps" in job:
+        configs = {"original": job["steps"]}
+    else:
+        configs = _region_configs(pair, case["image"].ndim, **job)
+    pipeline = pipeline_of(configs)
+    return lambda: pipeline.run(*pair, config_names=list(configs))
+
+
+def pipeline_of(configs):
+    from pictologics import RadiomicsPipeline
+
+    pipeline = RadiomicsPipeline(load_standard=False)
+    for name, steps in configs.items():
+        pipeline.add_config(name, steps)
+    return pipeline
+
+
+def step(name, **parameters):
+    return {"step": name, "params": parameters}
+
+
+def _region_configs(pair, ndim, bin_width, bank, morphology):
+    """A configuration per image, under Sonomics' name for it and with the same bins."""
+    filters, widths = {"original": []}, {}
+    for band in map("".join, product("LH", repeat=ndim) if bank else ()):
+        name, letters = f"atrous1-coif1-{band}", band.ljust(3, "L")[::-1]
+        wavelet = {"wavelet": "coif1", "level": 1, "decomposition": letters}
+        filters[name] = [step("filter", type="wavelet", boundary="mirror", **wavelet)]
+        # It also filters across the only slice of a 2D image, which multiplies by √2.
+        widths[name] = bin_width * (2**0.5 if ndim == 2 else 1)
+    for sigma in SIGMAS if bank else ():
+        log = step("filter", type="log", sigma_mm=sigma, boundary="mirror")
+        filters[f"laplacian-s{sigma:g}"] = [log]
+
+    # It must be told where bins start. Finding that is left out of its time, though not of ours.
+    minima = {n: [*f, step("extract_features", families=["intensity"])] for n, f in filters.items()}
+    configs = {}
+    for name, found in pipeline_of(minima).run(*pair, config_names=list(minima)).items():
+        width = widths.get(name, bin_width)
+        start = float(np.floor(found["minimum_intensity_1GSF"] / width) * width)
+        families = PICTOLOGICS_FAMILIES + ["morphology"] * (morphology and name == "original")
+        configs[name] = [
+            *filters[name],
+            step("discretise", method="FBS", bin_width=width, min_val=start),
+            step("extract_features", families=families),
+        ]
+    return configs
+
+
+def _execute(featureextractor, case, parameters):
+    extractor = featureextractor.RadiomicsFeatureExtractor(parameters)
+    is_map = "voxelSetting" in parameters
+    image, mask = _as_sitk(case, as_volume=is_map)
+    return lambda: extractor.execute(image, mask, voxelBased=is_map)
 
 
 def _as_sitk(case, as_volume=False):
@@ -29,90 +128,39 @@ def _as_sitk(case, as_volume=False):
     return pair
 
 
-def _parameters(case, kind, bin_width):
-    ndim = case["image"].ndim
-    parameters = {
-        "setting": {"binWidth": bin_width, "additionalInfo": False},
-        "featureClass": dict.fromkeys(["shape" if ndim == 3 else "shape2D", *TEXTURE]),
-    }
-    if kind == "bank":
-        parameters["imageType"] = {"Original": {}, "Wavelet": {}, "LoG": {"sigma": SIGMAS}}
-    if kind.startswith("map"):
-        parameters["setting"]["force2D"] = ndim == 2
-        parameters["featureClass"] = {kind.split()[1]: None}
-        parameters["voxelSetting"] = {"kernelRadius": 2, "voxelBatch": 1000}
-    return parameters
+def _values(result, case):
+    """Numbers by name. Of a map, those in the region."""
+    for name, value in result.items():
+        if hasattr(value, "GetOrigin"):
+            import SimpleITK as sitk
+
+            corner = np.rint(np.divide(value.GetOrigin(), value.GetSpacing())[::-1]).astype(int)
+            mask = case["mask"] if case["mask"].ndim == 3 else case["mask"][None]
+            yield name, sitk.GetArrayFromImage(value)[tuple((np.argwhere(mask) - corner).T)]
+        elif hasattr(value, "items"):
+            yield from ((f"{name}_{feature}", number) for feature, number in value.items())
+        elif not name.startswith("diagnostics"):
+            yield name, float(value)
 
 
-def _execute(featureextractor, case, kind, bin_width):
-    extractor = featureextractor.RadiomicsFeatureExtractor(_parameters(case, kind, bin_width))
-    is_map = kind.startswith("map")
-    image, mask = _as_sitk(case, as_volume=is_map)
-    return lambda: extractor.execute(image, mask, voxelBased=is_map)
-
-
-def sonomics(case, kind, bin_width):
-    from sonomics import Extractor, featureextractor
-
-    if kind.startswith("map"):
-        return _execute(featureextractor, case, kind, bin_width)
-    extractor, (image, mask) = Extractor(_parameters(case, kind, bin_width)), _as_sitk(case)
-    return lambda: extractor.extract(image, mask)
-
-
-def pyradiomics(case, kind, bin_width):
-    from radiomics import featureextractor
-
-    return _execute(featureextractor, case, kind, bin_width)
-
-
-def pictologics(case, kind, bin_width):
-    from pictologics import Image, RadiomicsPipeline
-
-    image, mask, spacing = case["image"].astype(float), case["mask"], tuple(case["spacing"])
-    bands = ["LH", "HL", "HH", "LL"]
-    if image.ndim == 2:
-        image, mask, spacing = image[None], mask[None], (1.0, *spacing)
-        bands = ["L" + band for band in bands]
-    else:
-        bands = [first + band for first in "LH" for band in bands]
-    families = ["intensity", "histogram", "glcm", "glrlm", "glszm", "ngldm", "ngtdm"]
-    lowest = np.floor(image[mask > 0].min() / bin_width) * bin_width
-
-    def steps(names, **bins):
-        return [
-            {"step": "discretise", "params": {"method": "FBS", "bin_width": bin_width, **bins}},
-            {"step": "extract_features", "params": {"families": names}},
-        ]
-
-    configs = {"original": steps([*families, "morphology"], min_val=lowest)}
-    if kind == "bank":
-        wavelet = {"type": "wavelet", "wavelet": "coif1", "level": 1, "boundary": "mirror"}
-        filters = [{**wavelet, "decomposition": band} for band in bands]
-        filters += [{"type": "log", "sigma_mm": sigma, "boundary": "nearest"} for sigma in SIGMAS]
-        for number, given in enumerate(filters):
-            configs[f"filter{number}"] = [{"step": "filter", "params": given}, *steps(families)]
-    pipeline = RadiomicsPipeline()
-    for name, config in configs.items():
-        pipeline.add_config(name, config)
-    pair = Image(image, spacing, (0, 0, 0)), Image(mask, spacing, (0, 0, 0))
-    return lambda: pipeline.run(*pair, config_names=list(configs))
-
-
-def serve(tool):
+def serve(tool, case_file, job, values_file):
     logging.disable()
     warnings.simplefilter("ignore")
     answers, sys.stdout = sys.stdout, sys.stderr
-    calls = {}
-    for line in sys.stdin:
-        if line not in calls:
-            request = json.loads(line)
-            with np.load(request.pop("case")) as case:
-                calls[line] = tool(dict(case), **request)
+    with np.load(case_file) as arrays:
+        case = dict(arrays)
+    call = globals()[tool](case, json.loads(job))
+    print("ready", file=answers, flush=True)
+    for turn, _ in enumerate(sys.stdin):
         start = time.perf_counter()
-        calls[line]()
-        print(time.perf_counter() - start, file=answers, flush=True)
+        result = call()
+        seconds = time.perf_counter() - start
+        peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+        if turn == 0:
+            np.savez(values_file, **dict(_values(result, case)))
+        del result
+        print(seconds, int(peak) * 1024, file=answers, flush=True)
 
 
 if __name__ == "__main__":
-    serve(globals()[sys.argv[1]])
+    serve(*sys.argv[1:])
