@@ -1,0 +1,1 @@
+"""The parts of the LesionRadiomics module. Only the worker process ever imports `sonomics`."""

@@ -1,0 +1,37 @@
+"""Takes the pictures of docs/slicer.md, from simulated data: `tests/slicer/run screenshots.py`."""
+
+import shutil
+
+from driving import (
+    REPOSITORY,
+    SAMPLES,
+    click,
+    go_to,
+    opened,
+    photograph,
+    type_in,
+)
+
+FOLDER = REPOSITORY / "docs" / "images"
+
+
+def test_before_installing(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    with opened(tmp_path) as panel:
+        photograph(panel, FOLDER / "slicer-install.png")
+
+
+def test_the_four_parts(panel, tmp_path, monkeypatch):
+    click(panel, panel.header.sample)
+    for name, button in (("measure", "measure"), ("maps", "make"), ("predict", "predict")):
+        click(panel, getattr(go_to(panel, name), button))
+        photograph(panel, FOLDER / f"slicer-{name}.png")
+
+    cases = shutil.copytree(SAMPLES, tmp_path / "thyroid")
+    (cases / "masks" / "sim07_transverse.png").unlink()
+    cohort = go_to(panel, "cohort")
+    type_in(cohort.entries["cohort"], cases / "cohort.csv")
+    click(panel, cohort.extract)
+    click(panel, cohort.study.train)
+    cohort.entries["cohort"].line.text = "thyroid/cohort.csv"  # without this machine's folders
+    photograph(panel, FOLDER / "slicer-cohort.png")
