@@ -1,5 +1,6 @@
 """A thyroid nodule, described by the signs that a sonographer reports."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,10 @@ _HALO_DB = -10.0
 _FOCUS_DB = 24.0
 _FOCUS_WIDTH_MM = 0.5
 _SPICULES = 11
+_HILUM_DB = 2.0
+_RIND_DB = 5.0
+_MICROCYST_MM = 0.9
+_STRANDS = 17
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,16 +49,32 @@ class Nodule:
     """The thickness of a dark rim, outside the outline."""
     foci: int = 0
     """The number of punctate echogenic foci."""
+    microcysts: int = 0
+    """The number of tiny fluid spaces."""
+    hilum_share: float = 0.0
+    """The share of the area that is a bright centre, as in a normal lymph node."""
+    fading_db: float = 0.0
+    """How much darker the nodule is at its bottom than at its top."""
+    capsule_db: float = 0.0
+    """The brightness of a thin line along the outline, above what is there."""
+    rind_mm: float = 0.0
+    """The thickness of a bright, featureless band outside the outline."""
+    layers_db: float = 0.0
+    """The standard deviation of level layers in the surrounding tissue."""
+    strands_db: float = 0.0
+    """The amplitude of strands that radiate into the surrounding tissue."""
 
     def __post_init__(self) -> None:
         for name in ("diameter_mm", "height_to_width", "margin_blur_mm"):
             if not getattr(self, name) > 0:
                 raise SettingsError(f"A nodule's {name} must be above 0: {getattr(self, name)}.")
-        for name in ("lobulation", "spiculation", "heterogeneity_db", "halo_mm", "foci"):
+        sizes = ("lobulation", "spiculation", "heterogeneity_db", "halo_mm", "rind_mm")
+        for name in (*sizes, "foci", "microcysts"):
             if not getattr(self, name) >= 0:
                 raise SettingsError(f"A nodule's {name} must be 0 or more: {getattr(self, name)}.")
-        if not 0 <= self.cystic_share <= 1:
-            raise SettingsError(f"A nodule's cystic_share must be 0 to 1: {self.cystic_share}.")
+        for name in ("cystic_share", "hilum_share"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise SettingsError(f"A nodule's {name} must be 0 to 1: {getattr(self, name)}.")
 
 
 def draw_nodule(
@@ -77,6 +98,15 @@ def draw_nodule(
     if not mask.any():
         raise SettingsError("The nodule covers no pixel. Enlarge it, or the scanner's shape.")
 
+    layers_rng, microcysts_rng = rng.spawn(2)
+    if nodule.layers_db:
+        backscatter_db += nodule.layers_db * plane.noise(layers_rng, 0.4, 6.0)
+    if nodule.strands_db:
+        strands = nodule.strands_db * np.cos(_STRANDS * np.angle(offset))
+        backscatter_db += strands * inside(distance - nodule.diameter_mm / 2, 2.0)
+    if nodule.rind_mm:
+        paint(backscatter_db, inside(distance - nodule.rind_mm, 1.5), _RIND_DB)
+
     halo_db = _HALO_DB + 3 * plane.noise(rng, 2.0, 2.0)
     if nodule.halo_mm:
         rim = np.abs(distance - nodule.halo_mm / 2) - nodule.halo_mm / 2
@@ -85,23 +115,30 @@ def draw_nodule(
     content = nodule.echogenicity_db + nodule.heterogeneity_db * _standardised(
         plane.noise(rng, 1.1, 1.4), mask
     )
+    content += nodule.fading_db * disc.imag / 2
+    if nodule.hilum_share:
+        paint(content, inside(radius - nodule.hilum_share**0.5, 0.15), _HILUM_DB)
     # Fluid gathers in pockets, and sooner in the middle than at the wall.
     dryness = plane.noise(rng, 3.0, 3.0) + distance * (8 / nodule.diameter_mm)
     if nodule.cystic_share:
         level = np.quantile(dryness[mask], nodule.cystic_share)
         paint(content, inside(dryness - level, 0.45), _FLUID_DB)
     paint(backscatter_db, inside(distance, nodule.margin_blur_mm), content)
+    backscatter_db += nodule.capsule_db * line(distance, 0.4)
 
     thickness = np.cumsum(mask, axis=0)
     behind = (thickness == thickness[-1]) & ~mask
     backscatter_db += nodule.posterior_db * behind * thickness / thickness.max()
 
-    for turn, reach in rng.random((nodule.foci, 2)):
-        spot = 0.75 * edge.min() * np.sqrt(reach) * np.exp(2j * np.pi * turn)
-        nearest = np.abs(disc - complex(spot)).argmin()
-        paint(
-            backscatter_db, line(np.abs(offset - offset.flat[nearest]), _FOCUS_WIDTH_MM), _FOCUS_DB
-        )
+    def distances_from_spots(shares: NDArray[np.float64]) -> Iterator[Field]:
+        for turn, reach in shares:
+            spot = 0.75 * edge.min() * np.sqrt(reach) * np.exp(2j * np.pi * turn)
+            yield np.abs(offset - offset.flat[np.abs(disc - complex(spot)).argmin()])
+
+    for away in distances_from_spots(microcysts_rng.random((nodule.microcysts, 2))):
+        paint(backscatter_db, inside(away - _MICROCYST_MM / 2, 0.2), _FLUID_DB)
+    for away in distances_from_spots(rng.random((nodule.foci, 2))):
+        paint(backscatter_db, line(away, _FOCUS_WIDTH_MM), _FOCUS_DB)
     return mask
 
 

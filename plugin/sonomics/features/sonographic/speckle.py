@@ -28,7 +28,7 @@ def speckle_length(pixels: Field, tissue: Zone) -> float:
     left = spread_out[: (len(spread_out) + 1) // 2].astype(np.intp)
     columns = np.concatenate([left, pixels.shape[1] - 1 - left])
     grey, counts = pixels[:, columns], tissue[:, columns]
-    lags = _LAGS[2 * _LAGS < len(grey)]
+    lags = _LAGS[len(grey) > 2 * _LAGS]
     if not lags.size:
         return 1.0
     sizes = [
