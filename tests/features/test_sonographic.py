@@ -6,6 +6,7 @@ import SimpleITK as sitk
 from scipy import ndimage
 
 from sonomics import Extractor
+from sonomics.cases import Grid, Image, Region, Scan
 from sonomics.features.sonographic import SONOGRAPHIC
 from sonomics.simulation import Nodule, Scanner, simulate_ultrasound
 
@@ -108,7 +109,7 @@ def test_a_cross_by_hand():
     mask = np.zeros((200, 200), dtype=bool)
     mask[40:160, 80:120] = mask[80:120, 40:160] = True
     values = signs(np.random.default_rng(0).integers(60, 99, mask.shape), mask)
-    assert values["outline_Indentation"] == pytest.approx(2 / 7, abs=0.02)
+    assert values["outline_Indentation"] == pytest.approx(2 / 7, abs=0.03)  # cells round corners
     assert values["outline_Spiculation"] == pytest.approx(1, abs=0.05)
 
 
@@ -185,8 +186,8 @@ def test_odd_cases_give_numbers_or_reasons(seed):
     mask = rng.random(shape) < rng.choice([0, 0.01, 0.5, 1])
     mask[:2, : rng.choice([2, 300])] = True
     extractor = Extractor({"features": NAMES})
-    case = extractor.read(pixels, mask, spacing=rng.choice([0.05, 1], 2))
-    measured = extractor.measure(case.scan, case.regions[0])
+    grid = Grid.plain(mask.shape, tuple(rng.choice([0.05, 1], 2).tolist()))
+    measured = extractor.measure(Scan(Image(pixels, grid)), Region.from_mask("1", mask))
     missing = {column for column, value in measured.values.items() if not np.isfinite(value)}
     assert missing == set(measured.undefined)
     assert not [column for column in missing if "_outline_" in column]

@@ -20,7 +20,8 @@ def _fluid(patch: Patch) -> Field:
     tissue = max(top_mean(patch.fine[patch.body], 0.25), 0) - patch.black
     grey = (patch.fine - patch.black) / tissue
     beyond = np.maximum.accumulate((grey * patch.scanned)[::-1], axis=0)[::-1]
-    return ramp(grey, _SOLID, _FLUID) * ramp(beyond, _SOLID, 2 * _SOLID)
+    fluid: Field = ramp(grey, _SOLID, _FLUID) * ramp(beyond, _SOLID, 2 * _SOLID)
+    return fluid
 
 
 def _echogenicity(sample: Sample) -> dict[str, float]:

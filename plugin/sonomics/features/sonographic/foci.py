@@ -19,6 +19,7 @@ from sonomics.features.sonographic.smoothing import (
 from sonomics.features.sonographic.speckle import SILENT, texture_of
 
 _FINER = 2
+_NEGLIGIBLE = 1e-6
 _BRIGHTEST = 0.005
 _NO_FOCUS, _FOCUS = 3.5, 5.0
 """Prominence, which speckle alone seldom takes above the first."""
@@ -45,7 +46,8 @@ class Spots:
 
         def smoothed(speckles: float, least: float = 0) -> Field:
             total, weight = blur(pair, max(speckles * _FINER * texture_of(patch).length, least))
-            return np.where(self._body, total / weight, 0)
+            blurred: Field = total / (weight + _NEGLIGIBLE)
+            return blurred
 
         self._small, self._medium, self._background = smoothed(0.75), smoothed(2), smoothed(5, 2)
 

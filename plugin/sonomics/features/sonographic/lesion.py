@@ -15,13 +15,14 @@ from sonomics.errors import UndefinedError
 from sonomics.features.kept import kept
 from sonomics.features.sample import Footprint, Sample
 from sonomics.features.sonographic.smoothing import Field, Zone, blur, read_rows, smooth_around
+from sonomics.features.sonographic.tracing import trace
 
 Points = NDArray[np.complex128]
 Positions = list[NDArray[np.float64]]
 
-RADIUS = 28
+RADIUS = 24
 """In cells."""
-_MOST_CELLS = 150
+_MOST_CELLS = 130
 """Along the lesion's longest side. A long, thin one gets larger cells."""
 _AROUND = 0.85
 _BENEATH = 1.1
@@ -78,7 +79,7 @@ class Lesion:
         border = int(2 * self.cell / min(self.spacing)) + 4
         padded = np.pad(inside, border).astype(np.float32)
         covered = self.resample(padded, [at + border for at in self.positions])
-        self.cover: Field = covered / covered.max()
+        self.cover: Field = np.ascontiguousarray(covered / covered.max())
         """How much of each cell is lesion."""
         self.inside: Zone = self.cover > 0.5
 
@@ -115,14 +116,14 @@ class Lesion:
     @cached_property
     def contour(self) -> Points:
         """Evenly spaced points, clockwise on the screen."""
-        from skimage.measure import find_contours
+        from scipy.ndimage import label
 
-        def area(points: Points) -> float:
-            return float((points[:-1].conj() * points[1:]).imag.sum())
-
-        found = find_contours(self.cover, 0.5)
-        closed = max((each[:, 1] + 1j * each[:, 0] for each in found), key=lambda z: abs(area(z)))
-        closed = closed if area(closed) > 0 else closed[::-1]
+        # A thin neck can part at this scale.
+        parts, _ = label(self.inside)
+        largest = parts == np.bincount(parts[self.inside]).argmax()
+        closed = np.empty(4 * np.count_nonzero(largest) + 1, dtype=np.complex128)
+        row, column = divmod(int(largest.argmax()), largest.shape[1])
+        closed = closed[: trace(self.cover, row, column, closed)]
         along = np.concatenate([[0], np.abs(np.diff(closed)).cumsum()])
         # From the highest point, which a left-right flip leaves in its place.
         start = along[closed.imag.argmin()]
@@ -143,7 +144,8 @@ class Lesion:
         """Each cell of the lesion, from its centre."""
         rows, columns = self.inside.nonzero()
         points: Points = columns + 1j * rows
-        return points - points.mean()
+        points -= points.mean()
+        return points
 
     @cached_property
     def moments(self) -> tuple[float, complex]:
@@ -174,7 +176,7 @@ class Lesion:
     def outward(self) -> NDArray[np.complex64]:
         """At each cell, the direction away from the lesion."""
         away = slopes(blur(self.distance, 0.1 * RADIUS))
-        outward: NDArray[np.complex64] = away / (np.abs(away) + 1e-6)
+        outward: NDArray[np.complex64] = away * (1 / (np.abs(away) + 1e-6))
         return outward
 
     @cached_property

@@ -10,6 +10,8 @@ from sonomics.features.sonographic.signs import sign_family
 _LOBES = 0.2
 _SPIKES = 0.07
 """Finer detail is the reader's hand."""
+_ANGLES = np.linspace(0, 2 * np.pi, 96, endpoint=False)
+_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 def _measure(sample: Sample) -> dict[str, float]:
@@ -48,9 +50,7 @@ def _outside_ellipse(lesion: Lesion) -> float:
 
 def _indentation(contour: Points) -> float:
     """The hull joins the points that reach farthest in each direction."""
-    directions = np.exp(2j * np.pi * np.arange(96) / 96)
-    reach = (contour[:, None] * directions.conj()).real
-    corners = contour[reach.argmax(axis=0)]
+    corners = contour[(_DIRECTIONS @ [contour.real, contour.imag]).argmax(axis=1)]
     return 1 - _area(contour) / max(_area(corners), _area(contour))
 
 

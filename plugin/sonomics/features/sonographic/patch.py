@@ -79,7 +79,7 @@ class Patch:
 
     @cached_property
     def steepness(self) -> Field:
-        steepness: Field = np.abs(self.gradient) + _ROUNDING
+        steepness: Field = np.add(np.abs(self.gradient), _ROUNDING, dtype=np.float32)
         return steepness
 
     def across_outline(self, zone: Zone) -> NDArray[np.complex64]:

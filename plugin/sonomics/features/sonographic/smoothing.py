@@ -1,15 +1,17 @@
-"""Smoothing, resampling and weighted means. On small arrays, a matrix product is fastest."""
+"""Smoothing, resampling and weighted means."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sonomics.compiled import kernel
+
 Field = NDArray[np.float32]
 Zone = NDArray[np.bool_]
 
-_TRUNCATED_SIGMAS = 4
-_BLOCK = 32
+_TRUNCATED_SIGMAS = 3.5
 
 
 def _bell(offsets: NDArray[Any], sigma: float) -> Field:
@@ -24,20 +26,31 @@ def read_rows(
     pixels: Field, positions: NDArray[np.float64], sigma: float, *, slope: bool = False
 ) -> Field:
     """The rows at these positions after a Gaussian blur, or their slope. The ends continue."""
-    last, reach = len(pixels) - 1, int(_TRUNCATED_SIGMAS * sigma) + 1
-    read = np.empty((len(positions), pixels.shape[1]), dtype=np.float32)
-    # In blocks, since each position needs only the rows near it.
-    for start in range(0, len(positions), _BLOCK):
-        at = positions[start : start + _BLOCK].clip(0, last).astype(np.float32)
-        ends = int(at[0]), int(at[-1])
-        rows = slice(max(min(ends) - reach, 0), min(max(ends) + reach, last) + 1)
-        offsets = np.arange(rows.start, rows.stop, dtype=np.float32) - at[:, None]
-        weights = _bell(offsets, sigma)
-        weights /= weights.sum(axis=1, keepdims=True)
-        if slope:
-            weights *= (offsets - (weights * offsets).sum(axis=1, keepdims=True)) / sigma**2
-        np.matmul(weights, pixels[rows], out=read[start : start + _BLOCK])
+    read = np.zeros((len(positions), pixels.shape[1]), dtype=np.float32)
+    _add_rows(np.ascontiguousarray(pixels), positions, float(sigma), slope, read)
     return read
+
+
+@kernel
+def _add_rows(
+    pixels: Field, positions: NDArray[np.float64], sigma: float, slope: bool, read: Field
+) -> None:
+    last, reach = len(pixels) - 1, _TRUNCATED_SIGMAS * sigma
+    bell = np.empty(int(2 * reach) + 2)
+    for k in range(len(positions)):
+        at = min(max(positions[k], 0.0), float(last))
+        first, stop = max(math.ceil(at - reach), 0), min(int(at + reach), last) + 1
+        total = centre = 0.0
+        for row in range(first, stop):
+            bell[row - first] = math.exp(-0.5 * ((row - at) / sigma) ** 2)
+            total += bell[row - first]
+            centre += bell[row - first] * row
+        target = read[k]
+        for row in range(first, stop):
+            factor = (row - centre / total) / sigma**2 if slope else 1.0
+            weight, source = np.float32(factor * bell[row - first] / total), pixels[row]
+            for column in range(len(target)):
+                target[column] += weight * source[column]
 
 
 def blur_matrix(length: int, sigma: float) -> Field:
@@ -49,7 +62,7 @@ def blur_matrix(length: int, sigma: float) -> Field:
 
 
 def blur(fields: Field, sigma: float) -> Field:
-    """A Gaussian blur of one field, or of a stack of them."""
+    """A Gaussian blur of one field, or of a stack. On small arrays, matrix products are fastest."""
     rows, columns = fields.shape[-2:]
     return blur_matrix(rows, sigma) @ fields @ blur_matrix(columns, sigma).T
 
@@ -64,7 +77,7 @@ def mean(values: NDArray[Any], weights: NDArray[Any]) -> float:
     """A weighted mean, or that over a zone; NaN if nothing has weight."""
     if weights.dtype == bool:
         chosen = values[weights]
-        return float(chosen.sum() / np.float32(chosen.size))
+        return float(chosen.sum()) / chosen.size if chosen.size else np.nan
     return float((values * weights).sum() / weights.sum())
 
 
@@ -78,7 +91,8 @@ def log_ratio(top: float, bottom: float) -> float:
 
 def ramp(values: NDArray[Any], none: float, full: float) -> NDArray[Any]:
     """A soft threshold: 0 at `none` and 1 at `full`, so that shares change gradually."""
-    return np.clip((values - none) / (full - none), 0, 1)
+    ramped: NDArray[Any] = np.clip((values - none) / (full - none), 0, 1)
+    return ramped
 
 
 def top_mean(values: NDArray[Any], share: float) -> float:
