@@ -8,6 +8,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from sonomics.compiled.cache import KernelCache
+from sonomics.compiled.enum_indices import allow_enum_indices
+
+allow_enum_indices()
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
