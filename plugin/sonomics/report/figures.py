@@ -62,8 +62,9 @@ def precision_recall_figure(curves: Curves) -> Markup:
             precision, recall = precision_recall(y, scores)
             steps = [0, *recall], [precision[0], *precision]
             (key[name],) = axes.plot(*steps, drawstyle="steps-pre", **_pen(number))
-            axes.axhline(y.mean(), **_REFERENCE)
-        _legend(axes, key, "lower left")
+            axes.axhline(y.mean(), **_REFERENCE | {"color": _pen(number)["color"]})
+        if len(key) > 1:
+            _legend(axes, key, "best")
         return _svg(figure)
 
 
@@ -110,7 +111,9 @@ def scores_figure(scores: Mapping[str, Matrix], label: str, threshold: float | N
             key[name] = axes.stairs(shares, edges, fill=True, color=colour, alpha=0.35)
             axes.stairs(shares, edges, color=colour, linewidth=1.2)
         if threshold is not None:
-            key["Saved model’s threshold"] = axes.axvline(threshold, **_REFERENCE | {"color": _INK})
+            key["Saved model’s threshold"] = axes.axvline(
+                threshold, 0, 0.8, **_REFERENCE | {"color": _INK}
+            )
         axes.margins(y=0.3)
         axes.autoscale(axis="y")
         _legend(axes, key, "upper right")

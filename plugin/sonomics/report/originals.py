@@ -29,11 +29,15 @@ class Originals:
         """`row` has the table's `COLUMNS`."""
         if not all(row[name] for name in ("image", "mask", "image_digest", "mask_digest")):
             return None
+        tried = set()
         for folder in self._candidates():
             image, mask = folder / str(row["image"]), folder / str(row["mask"])
+            if (image, mask) in tried:  # absolute paths are the same in every folder
+                continue
+            tried.add((image, mask))
             with suppress(OSError, SonomicsError):
                 if image.exists() and mask.exists() and (drawn := self._draw(image, mask, row)):
-                    self._folders.insert(0, folder)
+                    self._folders = list(dict.fromkeys([folder, *self._folders]))
                     return drawn
         return None
 
@@ -54,5 +58,5 @@ class Originals:
                 row["mask_digest"],
             ):
                 case = extractor.read(image, mask, frame=frame)
-                return lesion_picture(case.scan_of(case.regions[at]), case.regions[at], size=320)
+                return lesion_picture(case.scan_of(case.regions[at]), case.regions[at])
         return None

@@ -1,5 +1,6 @@
 """The report of one validated classifier, and its figures."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from sonomics.features import parse_column
 from sonomics.report import checklists, figures, originals
 from sonomics.report.characteristics import characteristics, lesion_size
 from sonomics.report.pages import render
-from sonomics.report.wording import in_plain_words
+from sonomics.report.wording import in_plain_words, kind_of
 from sonomics.study.evidence.findings import ENOUGH_PATIENTS, Findings
 from sonomics.study.evidence.measures import calibration_curve
 from sonomics.study.fitting import Fitted
@@ -55,11 +56,10 @@ def study_report(
         features=_leading_features(results),
         mistakes=list(_mistakes(findings, originals.Originals(folders, model.settings))),
         families=list(dict.fromkeys(column.family for column in columns)),
+        kinds=Counter(map(kind_of, data.features)),
         images=list(dict.fromkeys(column.image for column in columns)),
         missing=int(np.isnan(data.X).any(axis=1).sum()),
-        used=int(np.count_nonzero(final.weights(data.X[results.training])))
-        if final.is_linear
-        else len(final.used()),
+        used=np.count_nonzero(final.weights(data.X)) if final.is_linear else len(final.used()),
         enough_patients=ENOUGH_PATIENTS,
         checklists=checklists,
     )
@@ -69,24 +69,25 @@ def study_report(
 def _figures(findings: Findings, model: ModelFile) -> dict[str, Markup]:
     """Of two classes, the classifier beside its rivals; of more, each class against the rest."""
     scored, names, metrics = findings.scored, model.classes, model.performance
-    if is_binary := len(names) == 2:
-        rivals = {"Size alone": findings.against_size, **findings.against_baselines}
-        curves = {"Classifier": (scored, 1)}
-        curves |= {f"{name} ": (each.rival, 1) for name, each in rivals.items() if each}
-        areas = [metrics["auc"], *(each.auc.value for each in rivals.values() if each)]
-    else:
-        curves = {name: (scored, code) for code, name in enumerate(names)}
-        areas = [each["auc"] for each in metrics["classes"]]
-    pooled = {name: each.against_rest(code) for name, (each, code) in curves.items()}
+    is_binary = len(names) == 2
+    own, ranked = {}, {}
+    for code in scored.targets:
+        name, judged = (
+            ("Classifier", metrics) if is_binary else (names[code], metrics["classes"][code])
+        )
+        own[name] = scored.against_rest(code)
+        ranked[f"{name}, AUC {judged['auc']:.2f}"] = scored.folds_of(code)
+    rivals = {"Size alone": findings.against_size, **findings.against_baselines}
+    alternatives = {}
+    for name, found in rivals.items():
+        # A curve of only some of the lesions cannot be read against the others.
+        if is_binary and found and found.lesions == metrics["lesions"]:
+            ranked[f"{name}, AUC {found.auc.value:.2f}"] = found.rival.folds_of(1)
+            alternatives[name] = found.rival.against_rest(1)
+    operating_point = (metrics["specificity"], metrics["sensitivity"]) if is_binary else None
     return {
-        "roc": figures.roc_figure(
-            {
-                f"{name.strip()}, AUC {area:.2f}": each.folds_of(code)
-                for (name, (each, code)), area in zip(curves.items(), areas, strict=True)
-            },
-            (metrics["specificity"], metrics["sensitivity"]) if is_binary else None,
-        ),
-        "precision-recall": figures.precision_recall_figure(pooled),
+        "roc": figures.roc_figure(ranked, operating_point),
+        "precision-recall": figures.precision_recall_figure(own),
         "calibration": figures.calibration_figure(
             {
                 names[code]: calibration_curve(
@@ -95,7 +96,7 @@ def _figures(findings: Findings, model: ModelFile) -> dict[str, Markup]:
                 for code in scored.targets
             }
         ),
-        "decision-curve": figures.decision_figure(pooled),
+        "decision-curve": figures.decision_figure(own | alternatives),
         "probabilities": figures.scores_figure(
             {
                 name: scored.probabilities[scored.y == code, 1 if is_binary else code]

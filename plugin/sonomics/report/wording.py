@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sonomics.features import parse_column
 from sonomics.features.catalogue import resolve_family
-from sonomics.study.blocks import SONOGRAPHIC
+from sonomics.study.blocks import SONOGRAPHIC, block_of
 
 _SIGNS = {
     "outline": "Shape and orientation",
@@ -89,6 +89,12 @@ def in_plain_words(predictor: str) -> Plain:
         meaning += f"; variant {', '.join(column.variants)}"
     words = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Z][a-z])|_", " ", column.feature)
     return Plain(topic, re.sub(r"(?<= )[A-Z](?=[a-z])", lambda m: m[0].lower(), words), meaning)
+
+
+def kind_of(feature: str) -> str:
+    """The broad group that a methods section would count the feature under."""
+    is_sign = block_of(feature).kind == SONOGRAPHIC
+    return "sonographic signs" if is_sign else in_plain_words(feature).topic.lower()
 
 
 def _meaning(feature: str, meanings: dict[str, str]) -> str:

@@ -7,12 +7,15 @@ from scipy.special import ndtr
 from scipy.stats import chi2_contingency, kruskal
 
 from sonomics.study.folds import Codes
+from sonomics.study.statistics import auc
 
 
 class Order(NamedTuple):
-    first_half: list[float]
-    """Each class's share of the earlier half of the patients."""
-    second_half: list[float]
+    first_half: float
+    """The last class's share of the earlier half of the patients."""
+    second_half: float
+    auc: float
+    """Of a patient's place, in either direction, for the last class against the rest."""
     runs: int
     """The stretches of patients with one outcome."""
     expected_runs: float
@@ -31,16 +34,14 @@ def order_effect(y: Codes) -> Order:
     squares, cubes = np.sum(counts**2), np.sum(counts**3)
     expected = float(total + 1 - squares / total)
     variance = squares * (squares + total * (total + 1)) - 2 * total * cubes - total**3
-    p = 1.0
+    p, area = 1.0, 0.5
     if np.count_nonzero(counts) > 1:
         batches = ndtr((runs + 0.5 - expected) / np.sqrt(variance / (total**2 * (total - 1))))
         drift = kruskal(*(np.flatnonzero(y == code) for code in np.unique(y))).pvalue
         p = float(min(2 * batches, 2 * drift, 1))
-    first, second = (
-        (np.bincount(half, minlength=len(counts)) / len(half)).tolist()
-        for half in np.array_split(y, 2)
-    )
-    return Order(first, second, runs, expected, p)
+        area = auc((y == y.max()).astype(np.intp), np.arange(total, dtype=float))
+    first, second = (float(half.mean()) for half in np.array_split(y == y.max(), 2))
+    return Order(first, second, max(area, 1 - area), runs, expected, p)
 
 
 def site_effect(y: Codes, sites: Codes) -> float:
