@@ -31,6 +31,7 @@ def short_name(feature: str) -> str:
 
 
 def roc_charts(pairs: Sequence[Pair]) -> list[Markup]:
+    pairs = sorted(pairs, key=lambda pair: pair.paper is None)  # one colour a model, in both
     return [
         roc_figure({f"{name} ({t.scores.auc:.2f})": scored_folds(t.trial) for name, t in side})
         for side in _by_side(pairs)
