@@ -1,6 +1,8 @@
 import pytest
+import slicer
 
 import slicer_host
+from strict_qt import errors
 
 slicer_host.install()
 
@@ -18,6 +20,21 @@ def packages(tmp_path_factory):
 
 
 @pytest.fixture
-def panel(packages, tmp_path):
+def new_panel(packages, tmp_path):
+    """With a worker of its own. A test module uses either this or `panel`."""
     with opened(tmp_path) as panel:
         yield panel
+
+
+@pytest.fixture(scope="module")
+def lasting_panel(packages, tmp_path_factory):
+    with opened(tmp_path_factory.mktemp("panel")) as panel:
+        yield panel
+
+
+@pytest.fixture
+def panel(lasting_panel):
+    """On an empty scene, with the worker of the test before."""
+    yield lasting_panel
+    slicer.mrmlScene.Clear()
+    assert not errors

@@ -27,7 +27,6 @@ PARTS = ("measure", "maps", "predict", "cohort")
 @contextmanager
 def opened(scratch):
     with slicer_host.open_module(MODULE, scratch) as widget:
-        settle(widget.panel, upkeep=False)
         yield widget.panel
 
 
@@ -37,16 +36,16 @@ def wait_until(condition, seconds=300):
         assert not errors, errors
         assert time.monotonic() < deadline, "timed out"
         slicer.app.processEvents()
-        time.sleep(0.001)
+        time.sleep(0.005)
 
 
-def settle(panel, *, upkeep=True):
+def settle(panel):
     """Until nothing has been going on for longer than the panel's own timers take."""
     last_busy = time.monotonic()
 
     def is_quiet():
         nonlocal last_busy
-        if panel.session.task or (upkeep and panel.session.upkeep):
+        if panel.session.task or panel.session.upkeep:
             last_busy = time.monotonic()
         return time.monotonic() - last_busy > 0.1
 

@@ -21,7 +21,7 @@ def test_before_installing(tmp_path, monkeypatch):
         photograph(panel, FOLDER / "slicer-install.png")
 
 
-def test_the_four_parts(panel, tmp_path, monkeypatch):
+def test_the_four_parts(panel, tmp_path):
     click(panel, panel.header.sample)
     for name, button in (("measure", "measure"), ("maps", "make"), ("predict", "predict")):
         click(panel, getattr(go_to(panel, name), button))

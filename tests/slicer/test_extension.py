@@ -13,7 +13,7 @@ EXTENSION = MODULE.parents[1]
 SelfTest.__test__ = False
 
 
-def test_the_self_test_passes(panel):
+def test_the_self_test_passes(new_panel):
     SelfTest().runTest()
 
 

@@ -8,7 +8,8 @@ from driving import click, opened, press, python, refusal, seen, settle, type_in
 from LesionRadiomicsLib import installation
 
 
-def test_the_package_is_private(panel, packages):
+def test_the_package_is_private(new_panel, packages):
+    panel = new_panel
     assert panel.header.sample.visible
     assert not panel.setup.install.visible
     assert python(packages, "import numpy; print(numpy.__file__)").startswith(str(packages))
@@ -36,7 +37,8 @@ def test_nothing_is_installed_unasked_or_after_cancelling(tmp_path, monkeypatch)
         assert panel.setup.install.enabled
 
 
-def test_a_failed_installation_leaves_the_earlier_one(panel, packages, tmp_path):
+def test_a_failed_installation_leaves_the_earlier_one(new_panel, packages, tmp_path):
+    panel = new_panel
     unfold(panel.setup.again)
     type_in(panel.setup.source, tmp_path / "missing.whl")
     assert "There is no copy of Sonomics at" in refusal(panel, panel.setup.again)

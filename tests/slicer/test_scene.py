@@ -78,7 +78,8 @@ def with_stored(panel, tmp_path, stored):
     return panel.session.logic.getParameterNode()
 
 
-def test_format_one_opens(panel, tmp_path):
+def test_format_one_opens(new_panel, tmp_path):
+    panel = new_panel
     stored = {"format": 1, "part": 1, "settings": "ct", "map_radius": 4, "cohort": 'a "b" <é>'}
     with_stored(panel, tmp_path, json.dumps(stored))
     assert panel.maps.make.visible
@@ -87,7 +88,8 @@ def test_format_one_opens(panel, tmp_path):
     assert panel.cohort.entries["cohort"].line.text == 'a "b" <é>'
 
 
-def test_a_newer_format_is_named_and_left_alone(panel, tmp_path):
+def test_a_newer_format_is_named_and_left_alone(new_panel, tmp_path):
+    panel = new_panel
     stored = json.dumps({"format": 2, "part": "new"})
     node = with_stored(panel, tmp_path, stored)
     assert "format 2, and this extension reads format 1" in error_shown(panel)

@@ -26,6 +26,7 @@ from driving import (
     tick,
     type_in,
 )
+from LesionRadiomicsLib.panel.wording import feature
 from scenes import save, speckled
 from strict_qt import unwrap
 
@@ -60,15 +61,17 @@ def test_a_first_prediction_is_three_clicks_away(panel, packages, tmp_path):
     scored = session.state.prediction["regions"]["Nodule"]
     assert scored["probability"] == pytest.approx(float(row["probability"]), rel=1e-9)
     assert f"Nodule: called {row['prediction']}" in seen(panel.predict.verdict)
+    assert "are like those of the lesions" in seen(panel.predict.verdict)
+    assert feature(row["drivers"].split()[0]) in seen(panel.predict.verdict)
     metrics = json.loads(Path(session.state.model).with_name("metrics.json").read_bytes())
-    assert f"threshold is {metrics['threshold']:.0%}" in seen(panel.predict.verdict)
+    assert f"lesion malignant from {metrics['threshold']:.0%}" in seen(panel.predict.verdict)
     assert f"ROC curve {metrics['auc']:.2f}" in seen(panel.predict.performance)
     assert "Trained on simulated scans" in seen(panel.predict.performance)
 
     choose(panel, *speckled())
     assert "called" not in seen(panel.predict.verdict), "it was another lesion's"
     click(panel, panel.predict.predict)
-    assert "lesion: called" in seen(panel.predict.verdict)
+    assert "unlike those that the model learnt from" in seen(panel.predict.verdict), "it is noise"
 
     with answering("getOpenFileName", image):
         assert "not a whole Sonomics model" in refusal(panel, panel.predict.model.buttons[0])

@@ -98,7 +98,7 @@ def test_the_map_of_a_left_handed_volume_lies_on_its_voxels(panel, tmp_path):
 
 
 def test_a_volume_under_a_transform(panel, packages, tmp_path, with_wavelets):
-    image, mask = volume_files(tmp_path, turned(10))
+    image, mask = volume_files(tmp_path, turned(10, spacing=(0.7, 0.7, 2.5)))
     volume, labels = load(image), load(mask, labels=True)
     rows = command_line(packages, "extract", image, mask, "--settings", with_wavelets)
     rigid = turned(40, spacing=(1, 1, 1))

@@ -57,7 +57,8 @@ def still_measures(panel):
     return "Area mm² 35" in seen(panel.measure.summary)
 
 
-def test_cancel_keeps_the_worker(panel, tmp_path):
+def test_cancel_keeps_the_worker(new_panel, tmp_path):
+    panel = new_panel
     start_long_job(panel, tmp_path)
     press(panel.header.cancel)
     settle(panel)
@@ -66,7 +67,8 @@ def test_cancel_keeps_the_worker(panel, tmp_path):
     assert still_measures(panel)
 
 
-def test_cancel_replaces_a_worker_that_does_not_answer(panel):
+def test_cancel_replaces_a_worker_that_does_not_answer(new_panel):
+    panel = new_panel
     choose(panel, *speckled())
     os.kill(pid := panel.session.logic.worker.pid, signal.SIGSTOP)
     press(panel.measure.measure)
@@ -77,7 +79,8 @@ def test_cancel_replaces_a_worker_that_does_not_answer(panel):
     assert still_measures(panel)
 
 
-def test_a_killed_worker_is_reported_and_restarted(panel, tmp_path):
+def test_a_killed_worker_is_reported_and_restarted(new_panel, tmp_path):
+    panel = new_panel
     start_long_job(panel, tmp_path)
     worker = panel.session.logic.worker
     os.kill(pid := worker.pid, signal.SIGKILL)
@@ -99,7 +102,7 @@ def test_closing_the_panel_ends_the_worker(packages, tmp_path):
     wait_until(lambda: not living_in(pid), 10)
 
 
-def test_the_logic_needs_no_panel_and_its_worker_ends_when_slicer_crashes(panel, tmp_path):
+def test_the_logic_needs_no_panel_and_its_worker_ends_when_slicer_crashes(new_panel, tmp_path):
     # Like the real one, this launcher starts Python as a process of its own.
     (tmp_path / "PythonSlicer").write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit $?\n')
     script = """
@@ -125,7 +128,8 @@ os.kill(os.getpid(), 9)
     wait_until(lambda: not living_in(int(pid)), 10)
 
 
-def test_closing_the_scene_drops_the_job(panel):
+def test_closing_the_scene_drops_the_job(new_panel):
+    panel = new_panel
     choose(panel, *speckled())
     press(go_to(panel, "maps").make)
     slicer.mrmlScene.Clear()

@@ -1,9 +1,10 @@
 """Measure, map and score regions that a viewer has drawn, each of which comes in its own file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sonomics.api.map import feature_maps
 from sonomics.api.predict import Model
@@ -16,6 +17,8 @@ from sonomics.cohort.run import run_cohort
 from sonomics.errors import InputError
 from sonomics.extraction.maps import FeatureMaps
 from sonomics.settings import Settings, SettingsSource, default_preset, load_settings
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,29 +57,23 @@ class Drawn:
         self, settings: Settings, features: Sequence[str], radius: int, progress: Progress
     ) -> dict[str, FeatureMaps]:
         """Each region's maps."""
-        return {
-            name: feature_maps(
-                self.image,
-                mask,
-                settings=_with_label_one(settings),
-                features=features,
-                radius=radius,
-                spacing=self.spacing,
-                progress=progress,
-            )
-            for name, mask in self.regions.items()
-        }
+        mapper = partial(feature_maps, features=features, radius=radius, progress=progress)
+        return self._each(partial(mapper, settings=_with_label_one(settings)))
 
     def predict(self, model: Model, covariates: Mapping[str, object]) -> dict[str, dict[str, Any]]:
         """Each region's prediction."""
         settings = _with_label_one(model.require_settings())
         model = Model(model.file.model_copy(update={"settings": settings.to_dict()}))
-        return {
-            name: model.predict_lesion(
-                self.image, mask, spacing=self.spacing, covariates=covariates
-            )
-            for name, mask in self.regions.items()
-        }
+        return self._each(partial(model.predict_lesion, covariates=covariates))
+
+    def _each(self, job: Callable[..., Result]) -> dict[str, Result]:
+        results = {}
+        for name, mask in self.regions.items():
+            try:
+                results[name] = job(self.image, mask, spacing=self.spacing)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+        return results
 
 
 def _with_label_one(settings: Settings) -> Settings:

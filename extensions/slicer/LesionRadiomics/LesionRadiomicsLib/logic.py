@@ -60,7 +60,7 @@ class Logic:
         self.worker.stop()
 
     def choices(self) -> Job:
-        """The presets, families, maps, recipes and papers that there are."""
+        """The presets, families, maps and papers that there are."""
         return self._ask("choices")
 
     def warm_up(self) -> Job:
@@ -130,16 +130,19 @@ class Logic:
         target: str,
         positive: Sequence[str] = (),
         recipe: str = "default",
-        table: PathLike | None = None,
+        extraction: Data | None = None,
     ) -> Job:
         """Gives the `report`, the model's `path`, and the `model` as `open_model` does.
 
-        With the `table` that `extract` wrote, the images are not measured again.
+        With what `extract` gave, the images are not measured again.
         """
         options: Data = {"positive": list(positive) or None, "recipe": recipe}
-        if table is None:
-            options |= cohort.options | {"settings": cohort.settings}
-        source, output = str(table or cohort.path), cohort.unused("study")
+        if extraction:
+            source, options = extraction["table"], options | {"images": extraction["images"]}
+        else:
+            source, options = str(cohort.path), options | cohort.options
+            options["settings"] = cohort.settings
+        output = cohort.unused("study")
         return self._ask("train", source=source, target=target, output=output, options=options)
 
     def replicate(

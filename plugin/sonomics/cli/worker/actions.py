@@ -1,7 +1,6 @@
 """What the panel may ask for, by name. Each takes a `Progress`, and then plain data by keyword."""
 
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any
 
 import sonomics
@@ -16,7 +15,6 @@ from sonomics.study.replication.paper import paper_names
 def choices(progress: Progress) -> dict[str, Any]:
     """What the panel's lists offer."""
     families = sonomics.families()
-    recipes = files("sonomics.study").joinpath("recipes").iterdir()
     return {
         "version": sonomics.__version__,
         "presets": {name: sonomics.load_settings(name).description for name in preset_names()},
@@ -27,7 +25,6 @@ def choices(progress: Progress) -> dict[str, Any]:
             for feature in families[name].features
             if feature.default
         },
-        "recipes": sorted(each.name.removesuffix(".yaml") for each in recipes),
         "papers": list(paper_names()),
     }
 

@@ -40,6 +40,7 @@ def extract(
     }
     return {
         "table": output,
+        "images": str(table.cohort.root),
         "rows": len(table.cells["id"]),
         "problems": [
             {"id": id_, "severity": "error", "message": cause}

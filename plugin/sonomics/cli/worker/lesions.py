@@ -11,6 +11,7 @@ from sonomics.cases.image import corner_of
 from sonomics.cohort.grid import cells_of
 from sonomics.cohort.progress import Progress
 from sonomics.cohort.writers import write_columns
+from sonomics.report.wording import in_plain_words
 
 Data = dict[str, Any]
 
@@ -60,7 +61,11 @@ def open_model(progress: Progress, path: str) -> Data:
 
 def predict(progress: Progress, lesion: Data, path: str, covariates: Data) -> Data:
     model = sonomics.load_model(path)
-    return {"model": describe(model), "regions": Drawn(**lesion).predict(model, covariates)}
+    regions = Drawn(**lesion).predict(model, covariates)
+    for scored in regions.values():
+        for driver in scored["drivers"]:
+            driver["meaning"] = in_plain_words(driver["feature"]).meaning
+    return {"model": describe(model), "regions": regions}
 
 
 def describe(model: "sonomics.Model") -> Data:

@@ -33,13 +33,7 @@ class Session:
         """What the user is waiting for."""
         self.upkeep: list[Job] = []
         """What the panel has asked for by itself."""
-        self.choices: Data = {
-            "presets": {},
-            "families": {},
-            "maps": {},
-            "recipes": [],
-            "papers": [],
-        }
+        self.choices: Data = {"presets": {}, "families": {}, "maps": {}, "papers": []}
         self.on_refresh: list[Callable[[], None]] = []
         self.on_progress: list[Callable[[], None]] = []
         self.status = logic.installation.status

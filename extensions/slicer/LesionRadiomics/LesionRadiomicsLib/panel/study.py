@@ -10,6 +10,16 @@ from LesionRadiomicsLib.panel.session import Session
 
 _REPLICATE = "replicate "
 _PREDICT_PART = 2
+# Those that need nothing besides the cohort, such as its sites or a second reader's outlines.
+_RECIPES = {
+    "default": "Sonomics' own recipe (recommended)",
+    "logistic_l1": "Lasso",
+    "logistic_l2": "Ridge",
+    "elastic_net": "Elastic net",
+    "mrmr": "A short signature (mRMR)",
+    "forest": "Random forest",
+    "boosting": "Boosted trees",
+}
 _NO_OUTCOME = (
     "No column has between 2 and 12 values, so there is no outcome to train on. Add the "
     "diagnoses to the spreadsheet, or give a clinical sheet under Options."
@@ -21,7 +31,7 @@ class StudyBox:
         self._session, self._cohort = session, cohort
         self.outcome = widgets.Choice(lambda name: session.change(outcome=name, positive=[]))
         self.positive = widgets.Ticks(lambda values: session.change(positive=values), rows=4)
-        self.positive.widget.toolTip = "Of two values, with neither ticked, Sonomics chooses."
+        self.positive.widget.toolTip = "With none ticked, each value is a class of its own."
         self.method = widgets.Choice(lambda name: session.change(method=name))
         self.train = widgets.button("Train and validate", self._train, is_main=True)
         self.result = widgets.text()
@@ -71,12 +81,11 @@ class StudyBox:
         positive = [each for each in state.positive if each in self.positive.labels]
         if state.method.startswith(_REPLICATE):
             job = logic.replicate(cohort, state.method.removeprefix(_REPLICATE), target, positive)
-        else:
+        elif state.method in self._session.choices["papers"]:
             # A paper's recipe has features of its own, which are extracted for it.
-            is_paper = state.method in self._session.choices["papers"]
-            table = None if is_paper else self._extraction["table"]
-            own = replace(cohort, settings=None) if is_paper else cohort
-            job = logic.train(own, target, positive, state.method, table)
+            job = logic.train(replace(cohort, settings=None), target, positive, state.method)
+        else:
+            job = logic.train(cohort, target, positive, state.method, self._extraction)
         return job.adding(subject=cohort.arguments)
 
     def _use(self) -> None:
@@ -84,9 +93,9 @@ class StudyBox:
 
 
 def _methods(choices: Data) -> dict[str, str]:
-    methods = {"default": "Sonomics' own recipe (recommended)"}
-    for name in choices["recipes"]:
-        methods.setdefault(name, f"Recipe: {wording.preset(name)}")
+    methods = dict(_RECIPES)
+    for name in choices["papers"]:
+        methods[name] = f"The model of {wording.preset(name)}"
     for name in choices["papers"]:
         methods[_REPLICATE + name] = f"Repeat the experiment of {wording.preset(name)}"
     return methods | {f"{_REPLICATE}all": "Rank all the papers' methods"}

@@ -7,8 +7,9 @@ from LesionRadiomicsLib.jobs import Data
 from LesionRadiomicsLib.panel.wording import count, feature, message, number, preset, quiet
 
 _NEGATIVE, _POSITIVE = "#0072b2", "#d55e00"
-_STRIPE = ' style="background-color: rgba(128, 128, 128, 28)"'
+_RULE = "border-bottom: 1px solid rgba(128, 128, 128, 70)"
 _MOST_REGIONS = 4
+_BAR_SPACES = 28
 _FEWEST_LINES, _LINES_OTHERWISE = 3, 8
 _HEADLINES = {
     "shape_VoxelVolume": ("Volume", "{}³"),
@@ -67,15 +68,17 @@ def prediction(result: Data) -> str:
 
 def performance(model: Data) -> str:
     figures = model["performance"]
-    negative, positive = map(escape, model["classes"])
+    *others, last = map(escape, model["classes"])
+    classes = f"For {last} against {others[0]}" if len(others) == 1 else "The mean over the classes"
+    is_crossed = figures["folds"] > 1
     rows = [["<b>How well the model does</b>", "", quiet("95% interval")]]
     for name, title in _SCORES.items():
         if figures.get(name) is not None:
             shown = "{:.2f}" if name == "auc" else "{:.0%}"
-            low, high = map(shown.format, figures[f"{name}_interval"])
-            rows.append([title, shown.format(figures[name]), quiet(f"{low} to {high}")])
+            interval = " to ".join(map(shown.format, figures[f"{name}_interval"] or ()))
+            rows.append([title, shown.format(figures[name]), quiet(interval)])
     basis = (
-        f"For {positive} against {negative}, cross-validated by patient on "
+        f"{classes}, {'cross-validated' if is_crossed else 'tested'} on "
         f"{count(figures['lesions'], 'lesion')} of {count(figures['patients'], 'patient')}."
     )
     simulated = _alarm(" Trained on simulated scans: it says nothing about patients.")
@@ -92,24 +95,55 @@ def study(result: Data) -> str:
 
 
 def _verdict(region: str, scored: Data, model: Data) -> str:
-    positive, probability = escape(model["classes"][1]), scored["probability"]
-    is_positive = scored["prediction"] == model["classes"][1]
-    colour = _POSITIVE if is_positive else _NEGATIVE
-    # Rounding must not make a model look certain.
-    percent = (
-        "over 99%"
-        if probability > 0.99
-        else "under 1%"
-        if probability < 0.01
-        else f"{probability:.0%}"
-    )
-    call = f'<b style="color: {colour}">{escape(scored["prediction"])}</b>'
+    subject, call = escape(scored["probability_of"]), escape(scored["prediction"])
+    colour = _POSITIVE if call == subject else _NEGATIVE
+    if scored["threshold"] is None:
+        shares = (f"{escape(name)} {_percent(p)}" for name, p in scored["probabilities"].items())
+        basis = f"All classes: {', '.join(shares)}. The call allows for how common each one is."
+    else:
+        basis = f"The model calls a lesion {subject} from {scored['threshold']:.0%}."
+    if scored["unusual"]:
+        far = ", ".join(escape(feature(each["feature"])) for each in scored["unusual_features"])
+        likeness = (
+            _alarm("This lesion is unlike those that the model learnt from, so do not rely on it.")
+            + f" Furthest out: {far}."
+        )
+    else:
+        likeness = "Its features are like those of the lesions that the model learnt from."
     return (
-        f'<p><span style="font-size: x-large">{escape(region)}: called {call}</span><br>'
-        f"Probability of {positive}: <b>{percent}</b>. "
-        + quiet(f"The model's threshold is {model['threshold']:.0%}.")
-        + "</p>"
+        f'<p style="font-size: x-large; margin: 8px 0 2px 0">{escape(region)}: called '
+        f'<b style="color: {colour}">{call}</b></p>'
+        f'<p style="margin: 0">Probability of {subject}: <b>{_percent(scored["probability"])}</b>'
+        f"<br>{quiet(basis)}</p><p>{likeness}</p>"
+        + _drivers(scored["drivers"], subject, model["classes"])
     )
+
+
+def _drivers(drivers: list[Data], subject: str, classes: list[str]) -> str:
+    """A bar for each, as long as its push on the log-odds."""
+    other = escape(classes[0]) if len(classes) == 2 else "another class"
+    rows = [["<b>What drove it</b>", quiet("Value"), quiet("Typical"), quiet("Points to")]]
+    for driver in drivers:
+        colour, side = (_POSITIVE, subject) if driver["effect"] > 0 else (_NEGATIVE, other)
+        length = max(round(_BAR_SPACES * abs(driver["effect"] / drivers[0]["effect"])), 1)
+        bar = f'<span style="font-size: 7px; background-color: {colour}">{"&nbsp;" * length}</span>'
+        title = escape(feature(driver["feature"]))
+        rows.append(
+            [
+                f"{title}<br><small>{quiet(escape(driver['meaning']))}</small>",
+                number(driver["value"]),
+                quiet(number(driver["typical"])),
+                f'<span style="color: {colour}">{side}</span><br>{bar}',
+            ]
+        )
+    return _table(rows) if drivers else ""
+
+
+def _percent(probability: float) -> str:
+    """Rounding must not make a model look certain."""
+    if 0.01 <= probability <= 0.99:
+        return f"{probability:.0%}"
+    return "over 99%" if probability > 0.5 else "under 1%"
 
 
 def _alarm(words: str) -> str:
@@ -117,10 +151,11 @@ def _alarm(words: str) -> str:
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:
-    lines = (
-        f"<tr{_STRIPE * (at % 2)}><td>{first}</td>"
-        + "".join(f'<td align="right">{cell}</td>' for cell in others)
+    lines = "".join(
+        f'<tr><td style="{_RULE}">{first}</td>'
+        + "".join(f'<td align="right" style="{_RULE}">{cell}</td>' for cell in others)
         + "</tr>"
-        for at, (first, *others) in enumerate(rows)
+        for first, *others in rows
     )
-    return f'<table width="100%" cellspacing="0" cellpadding="3">{"".join(lines)}</table>'
+    style = "border-collapse: collapse; margin-top: 4px"
+    return f'<table width="100%" cellpadding="3" style="{style}">{lines}</table>'

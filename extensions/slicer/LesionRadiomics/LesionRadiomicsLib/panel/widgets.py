@@ -168,7 +168,7 @@ class Entry:
 
 
 def fit_height(items: Widget, rows: int) -> None:
-    height = max(items.sizeHintForRow(0), items.fontMetrics().height())
+    height = max(items.sizeHintForRow(0), items.fontMetrics().height() + 2)
     items.setFixedHeight(height * max(min(items.count, rows), 1) + 2 * items.frameWidth + 2)
 
 
