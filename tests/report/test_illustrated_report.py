@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,8 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def study(folder):
     table, output = folder / "features.csv", folder / "study"
-    return train(table, "diagnosis", baselines="composition", output=output, progress=False)
+    with chdir(folder):  # or the clone's own sample cases would be found
+        return train(table, "diagnosis", baselines="composition", output=output, progress=False)
 
 
 def pictured(page):
