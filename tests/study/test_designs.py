@@ -1,5 +1,7 @@
 """Test cohorts, sites, own folds, several classes, and results by patient."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pydicom
@@ -41,6 +43,7 @@ def test_a_test_cohort_scores_the_saved_model_and_changes_nothing_in_it(table):
 def test_an_image_in_both_cohorts_keeps_its_patient_from_training(table):
     training, test = parts(table)
     test.loc[0, FEATURES] = training.loc[2, FEATURES]
+    training["image_digest"] = training["id"]  # and the test cohort has lost its own
     metrics = train(training, "diagnosis", test=test).metrics
     assert (metrics["withheld"], metrics["training_lesions"]) == (
         ["lesion-0002", "lesion-0003"],
@@ -169,6 +172,14 @@ def test_without_readers_the_outlines_are_perturbed(cohort):
     iccs = dict(zip(study.model.file.features, stability.icc_, strict=True))
     # The outlines were all alike, so whatever their shapes now differ by is the perturbation.
     assert iccs["original_shape2D_Perimeter"] < 0.5 < 0.95 < iccs["original_firstorder_Mean"] < 1
+
+
+def test_one_lesions_prediction_is_plain_data(cohort):
+    study = train(cohort, "diagnosis", folds="part", jobs=1)
+    said = study.model.predict(cohort.with_name("5.png"), cohort.with_name("mask.png"))
+    assert json.loads(json.dumps(said, allow_nan=False)) == said
+    assert (said["prediction"], said["performance"]["auc"]) == ("malignant", study.auc)
+    assert said["drivers"][0]["effect"] > 0
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_the_effects_add_up_to_the_log_odds_and_name_the_signal(table, name, tmp
 
 
 def test_lesions_like_the_training_ones_are_seldom_unusual(model):
-    assert model.predict(feature_table(500, 40, seed=1).assign(age=50))["unusual"].mean() < 0.03
+    assert model.predict(feature_table(500, 40, seed=1).assign(age=50))["unusual"].mean() < 0.05
 
 
 @pytest.mark.parametrize(

@@ -12,16 +12,15 @@ def breast(reference):
 def test_breast_benign_against_malignant(breast):
     study = train(breast, "Classification")
     assert [each["lesions"] for each in study.metrics["classes"]] == [154, 98]
-    assert study.auc >= 0.80
+    assert study.auc >= 0.85
 
 
 def test_breast_with_shuffled_labels_is_at_chance(breast):
     rows = breast.dropna(subset="Classification")
     labels = rows["Classification"].to_numpy()
-    scores = [
-        train(rows.assign(shuffled=np.random.default_rng(seed).permutation(labels)), "shuffled").auc
-        for seed in range(5)
-    ]
+    folds = rows.assign(fold=np.arange(len(rows)) % 5)
+    shuffles = (np.random.default_rng(seed).permutation(labels) for seed in range(5))
+    scores = [train(folds.assign(fake=each), "fake", folds="fold").auc for each in shuffles]
     assert 0.44 <= np.mean(scores) <= 0.56
 
 

@@ -141,7 +141,7 @@ def assemble(
     return Dataset(
         X=with_covariates(rows.X, encodings, cells, rows.ids),
         y=_codes(rows, outcome),
-        groups=_linked(patients, images),
+        groups=_linked(patients, _repeated(images) + _repeated(rows.fingerprints())),
         ids=rows.ids,
         patients=patients,
         features=features,
@@ -221,14 +221,17 @@ class _Rows:
             for row in range(len(y))
         )
 
+    def fingerprints(self) -> list[Hashable]:
+        """These also find a copy where only one of the two rows has kept its digests."""
+        telling = self.X.shape[1] >= FINGERPRINT_FEATURES
+        return [values.tobytes() if telling else row for row, values in enumerate(self.X)]
+
     def digests(self) -> tuple[list[Hashable], list[Hashable]]:
         """What identifies each row's image, and its lesion. Failing digests, its features do."""
-        telling = self.X.shape[1] >= FINGERPRINT_FEATURES
         images: list[Hashable] = []
         lesions: list[Hashable] = []
         digests = zip(self.cells("image_digest"), self.cells("mask_digest"), strict=True)
-        for row, (image, mask) in enumerate(digests):
-            values = self.X[row].tobytes() if telling else row
+        for values, (image, mask) in zip(self.fingerprints(), digests, strict=True):
             images.append(image or values)
             lesions.append((image, mask) if image and mask else values)
         return images, lesions
@@ -249,10 +252,10 @@ def _repeated(keys: Iterable[Hashable]) -> list[list[int]]:
     return [same for same in rows.values() if len(same) > 1]
 
 
-def _linked(patients: Sequence[str], images: Sequence[Hashable]) -> Codes:
+def _linked(patients: Sequence[str], copies: Sequence[list[int]]) -> Codes:
     """Numbers the patients by name, so that the order of the rows changes no fold."""
     names, patient = np.unique(patients, return_inverse=True)
-    pairs = [(same[0], row) for same in _repeated(images) for row in same]
+    pairs = [(same[0], row) for same in copies for row in same]
     one, other = patient[np.array(pairs, dtype=np.intp).reshape(-1, 2)].T
     links = coo_array((np.ones(len(one)), (one, other)), shape=(len(names), len(names)))
     return np.asarray(connected_components(links, directed=False)[1][patient], dtype=np.intp)

@@ -28,7 +28,7 @@ from sonomics.study.forms import (
 RANGE_MARGIN = 0.25
 # A lesion is unusual if more of its features are out of range than in this share of training
 # lesions, and more than this share of its features.
-USUAL_LESIONS, LEAST_LIMIT = 0.99, 0.05
+USUAL_LESIONS, LEAST_LIMIT = 0.95, 0.05
 # A model that is no weighted sum is explained by this many predictors, its most important.
 MAX_EXPLAINED = 30
 _BATCH_VALUES = 4_000_000
