@@ -56,18 +56,6 @@ def missing_region(mask_name: str, wanted: str, present: list[str]) -> InputErro
     return InputError(f"{mask_name} has no {wanted}; it holds: {listed or 'only fractions'}.")
 
 
-def check_not_inverted(region: Region, shape: tuple[int, ...], mask_name: str) -> None:
-    inside = region.inside
-    if inside.shape != shape or inside.all():
-        return
-    inside = inside.squeeze()
-    if inside.ndim > 1 and inside[..., [0, -1]].all() and inside[..., [0, -1], :].all():
-        raise InputError(
-            f"{mask_name} looks inverted: region {region.name} covers the whole border and has a "
-            "hole. Save the lesion as the non-zero pixels."
-        )
-
-
 def _occupied(values: NDArray[Any], mask: Raster) -> Box:
     box = tight_box(values)
     if box is None:

@@ -12,6 +12,20 @@ from sonomics.errors import InputError
 
 Spacing = float | Sequence[float]
 
+_PRINT_SPACINGS = {round(25.4 / dpi, 6) for dpi in (72, 96, 120, 144, 150, 300, 600)}
+_SAME_SCALE = 1e-3
+
+
+def is_print_spacing(spacing: tuple[float, ...]) -> bool:
+    """Converters turn a picture's dots per inch into a spacing, which then travels on."""
+    rows, columns = spacing
+    return rows == columns and round(rows, 6) in _PRINT_SPACINGS
+
+
+def is_same_scale(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
+    """Apart from how a header rounds it."""
+    return all(math.isclose(a, b, rel_tol=_SAME_SCALE) for a, b in zip(one, other, strict=True))
+
 
 def with_spacing(scan: Scan, spacing: Spacing) -> Scan:
     """The scan with a spacing in mm: one number, or one per axis in array order."""
@@ -44,7 +58,7 @@ def panel_spacing(panels: Sequence[Panel], region: Region, scan_name: str) -> tu
             f"{scan_name}: the mask lies outside the calibrated parts of the screen. "
             "Check the mask, or give `spacing`."
         )
-    if len(scales) > 1:
+    if not all(is_same_scale(scales[0], scale) for scale in scales):
         listed = " and ".join(f"{columns:g} x {rows:g} mm" for rows, columns in scales)
         raise InputError(
             f"{scan_name}: the mask lies across parts of the screen with pixels of {listed}. "

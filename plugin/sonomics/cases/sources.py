@@ -53,7 +53,7 @@ def sample_of_dicom(folder: Path) -> list[Path]:
 
 
 def is_dicom(path: Path) -> bool:
-    return re.match(DICOM_SIGNATURE, _head(path, 132), re.DOTALL) is not None
+    return re.match(DICOM_SIGNATURE, head_of(path, 132), re.DOTALL) is not None
 
 
 def pair_of(path: Path) -> Path | None:
@@ -68,7 +68,7 @@ def pair_of(path: Path) -> Path | None:
 
 def data_file_of(path: Path) -> str | None:
     """Where a NRRD or MetaImage header says that its pixels are, unless they follow it."""
-    start = _head(path, 512)
+    start = head_of(path, 512)
     if start.startswith(b"NRRD"):
         match = _NRRD_DATA.search(nrrd_header(path))
         return os.fsdecode(match[1].lstrip()) if match else None
@@ -90,7 +90,7 @@ def metaimage_header(path: Path) -> bytes:
 
 def _head_until(path: Path, ending: re.Pattern[bytes]) -> bytes:
     for size in (2**14, limits.HEADER_BYTES.most + 1):
-        head = _head(path, size)
+        head = head_of(path, size)
         if end := ending.search(head):
             return head[: end.end()]
     return head
@@ -106,7 +106,7 @@ def _walk(folder: Path, depth: int) -> Iterator[Path]:
         yield from _walk(inner, depth - 1)
 
 
-def _head(path: Path, size: int) -> bytes:
+def head_of(path: Path, size: int) -> bytes:
     """Nothing for a file that cannot be read: its reader names the cause."""
     try:
         if path.is_file():

@@ -46,11 +46,13 @@ def outline_kind(dataset: Dataset) -> str | None:
 
 
 def modality(dataset: Dataset) -> str | None:
-    """None also for an enhanced CT that is not in HU, such as a perfusion map."""
+    """None also for a CT that is not in HU, such as a perfusion or iodine map."""
     code = str(dataset.get("Modality") or "")
-    if code == "CT" and "SharedFunctionalGroupsSequence" in dataset:
+    if code == "CT":
         rescale = functional_group(dataset, 0, "PixelValueTransformationSequence")
-        if rescale.get("RescaleType", "HU") != "HU":
+        unit = str(rescale.get("RescaleType") or "HU").upper()
+        # Scanners also call the HU of an ordinary slice "unspecified".
+        if not (unit.startswith(("HU", "HOUNS")) or (unit == "US" and rescale is dataset)):
             return None
     return code if re.fullmatch(r"[A-Z]{2,8}", code) else None
 

@@ -51,7 +51,7 @@ def rescale_of(dataset: Dataset, index: int) -> tuple[float, float]:
 
 
 def displayed(stored: NDArray[Any], dataset: Dataset, index: int) -> NDArray[Any]:
-    """Colours, or grey values in the modality's unit that rise with brightness."""
+    """Colours, or grey values in the modality's unit."""
     photometric = dataset.PhotometricInterpretation
     if photometric == "PALETTE COLOR":
         colours = apply_color_lut(stored, dataset)
@@ -59,11 +59,14 @@ def displayed(stored: NDArray[Any], dataset: Dataset, index: int) -> NDArray[Any
         return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
     if stored.ndim == 3:
         return stored
-    if photometric == "MONOCHROME1":
+    # MONOCHROME1 is about display, so it comes after the table and leaves physical units alone.
+    is_inverted = photometric == "MONOCHROME1" and dataset.get("Modality") not in ("CT", "PT")
+    if tables := dataset.get("ModalityLUTSequence"):
+        values = apply_modality_lut(stored, dataset)
+        return 2 ** tables[0].LUTDescriptor[2] - 1 - values if is_inverted else values
+    if is_inverted:
         top = -1 if dataset.PixelRepresentation else 2**dataset.BitsStored - 1
         stored = top - stored
-    if "ModalityLUTSequence" in dataset:
-        return apply_modality_lut(stored, dataset)
     return rescaled(stored, *rescale_of(dataset, index))
 
 

@@ -10,6 +10,8 @@ from sonomics.cases.formats.dicom_file import functional_group
 from sonomics.cases.formats.dicom_planes import plane_of
 from sonomics.cases.image import Grid
 from sonomics.cases.raster import Panel, Raster
+from sonomics.cases.scale import is_print_spacing, is_same_scale
+from sonomics.cases.sources import SLICE_MODALITIES
 
 _CENTIMETRES = 3
 _MM_PER_CM = 10
@@ -20,14 +22,19 @@ def add_geometry(raster: Raster, dataset: Dataset, index: int) -> None:
     shape = raster.grid.shape
     panels = tuple(_panels(dataset))
     spacing = _pair(functional_group(dataset, index, "PixelMeasuresSequence"), "PixelSpacing")
-    if spacing == (1, 1) and raster.modality not in ("CT", "MR", "PT"):
-        spacing = None  # A converter's placeholder.
+    is_placeholder = spacing and (spacing == (1, 1) or is_print_spacing(spacing))
+    if is_placeholder and dataset.get("Modality") not in SLICE_MODALITIES:
+        spacing = None
 
     if any(_was_resized(panel, shape) for panel in panels):
         raster.notes += ("the calibration is for a larger picture, so the scale is unknown",)
         spacing = None
     elif panels:
         raster.panels = panels
+        if spacing and not any(is_same_scale(spacing, each.spacing_mm) for each in panels):
+            raster.notes += (
+                "PixelSpacing disagrees with the ultrasound calibration, which is used",
+            )
         # Among several scales, only the region can choose.
         is_uniform = len({panel.spacing_mm for panel in panels}) == 1
         spacing = panels[0].spacing_mm if is_uniform else None

@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from sonomics.cases.formats.nrrd import segments_in
 from sonomics.cases.image import Grid
 from sonomics.cases.raster import ALL_FRAMES, Frame, Header, Raster, long_sides
+from sonomics.cases.scale import is_print_spacing
 from sonomics.errors import InputError
 
 _MODALITY, _PATIENT_ID, _FRAME_COUNT = "0008|0060", "0010|0020", "0028|0008"
 
-# SimpleITK turns a picture's dots per inch into a spacing, which then travels on into NRRD.
-_PRINT_SPACINGS = {round(25.4 / dpi, 6) for dpi in (72, 96, 120, 144, 150, 300, 600)}
-
 _ALONG_AXIS = frozenset((1.0, -1.0))
+_SKEW = 0.02  # a cosine; about one degree
 
 # Below this, an array that ends in 3 or 4 is more likely a tiny volume than a colour picture.
 _SMALLEST_PICTURE = 8
@@ -38,6 +37,8 @@ def from_array(
 ) -> Raster:
     if pixels.dtype.kind not in "buif":
         raise InputError(f"{name} holds {pixels.dtype} values, not real numbers.")
+    if isinstance(pixels, np.ma.MaskedArray) and pixels.mask.any():
+        pixels = np.where(pixels.mask, np.nan, pixels.data)
     if not pixels.dtype.isnative:
         pixels = pixels.astype(pixels.dtype.newbyteorder("="))
     shape = pixels.shape
@@ -66,6 +67,8 @@ def believed(raster: Raster, frame: Frame, *, is_loop: bool = False) -> Raster:
                 f"{name} has {count} values per pixel, as a sequence or vector image has, "
                 "and is not read. Save the frame or channel to be measured."
             )
+    if raster.space and len(long_sides(raster.grid.shape)) == 3:
+        check_right_angles(name, raster.grid.steps)
     if raster.calibrated and _has_print_spacing(raster.grid):
         notes = ("the spacing is a print resolution, so the scale is unknown",)
         grid = Grid.plain(raster.grid.shape)
@@ -126,6 +129,15 @@ def check_dimensions(name: str, shape: tuple[int, ...]) -> None:
         )
 
 
+def check_right_angles(name: str, steps: NDArray[Any]) -> None:
+    """Lengths, volumes and neighbours all take the axes, a column each, to be at right angles."""
+    axes = steps / np.linalg.norm(steps, axis=0)
+    if np.abs(axes.T @ axes - np.eye(axes.shape[1])).max(initial=0) > _SKEW:
+        raise InputError(
+            f"{name} is sheared, as by a gantry tilt. Resample it onto axes at right angles."
+        )
+
+
 def _has_unit_spacing(grid: Grid) -> bool:
     if grid.spacing.count(1.0) == len(grid.shape):
         return True
@@ -141,6 +153,5 @@ def _is_placeholder(grid: Grid) -> bool:
 
 
 def _has_print_spacing(grid: Grid) -> bool:
-    rows, columns = grid.spacing[-2:]
     is_picture = (grid.ndim == 2 or grid.shape[0] == 1) and not any(grid.origin)
-    return is_picture and rows == columns and round(rows, 6) in _PRINT_SPACINGS
+    return is_picture and is_print_spacing(grid.spacing[-2:])

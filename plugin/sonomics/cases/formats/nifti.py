@@ -20,6 +20,8 @@ from sonomics.cases.sources import pair_of
 from sonomics.errors import InputError
 
 _HEADER_BYTES = 348
+_SCANNER = 1
+_MM_PER_UNIT = {1: 1000.0, 3: 0.001}
 _NUMBERS = {2: "u1", 4: "i2", 8: "i4", 16: "f4", 64: "f8", 256: "i1", 512: "u2", 768: "u4"}
 _NUMBERS |= {1024: "i8", 1280: "u8"}
 
@@ -35,6 +37,8 @@ class Layout:
     slope: float
     intercept: float
     is_analyze: bool
+    steps: NDArray[np.float64] | None
+    """The sform's steps in mm, a column per array axis, where it gives the voxels' own size."""
 
     def read(self, shape: tuple[int, ...]) -> NDArray[Any]:
         assert self.dtype is not None
@@ -91,7 +95,17 @@ def layout_of(path: Path) -> Layout:
         slope,
         intercept if math.isfinite(intercept) else 0,
         is_analyze,
+        None if is_analyze else _sform_steps(head, order),
     )
+
+
+def _sform_steps(head: bytes, order: str) -> NDArray[np.float64] | None:
+    """Beside a qform, an sform that is not the scanner's maps to an atlas, at another size."""
+    qform, sform = struct.unpack_from(f"{order}2h", head, 252)
+    if sform <= 0 or (qform > 0 and sform != _SCANNER):
+        return None
+    affine = np.reshape(struct.unpack_from(f"{order}12f", head, 280), (3, 4))
+    return affine[:, 2::-1] * _MM_PER_UNIT.get(head[123] & 7, 1.0)
 
 
 def _opened(path: Path) -> BufferedIOBase:

@@ -16,7 +16,9 @@ from sonomics.cases.raster import Segment
 from sonomics.cases.sources import nrrd_header
 from sonomics.errors import InputError
 
-_MM_PER_UNIT = {"m": 1000.0, "cm": 10.0, "um": 0.001, "micron": 0.001, "microns": 0.001}
+_MM_PER_UNIT = {"m": 1000.0, "met": 1000.0, "cm": 10.0, "cen": 10.0, "nm": 1e-6, "nan": 1e-6}
+_MM_PER_UNIT |= dict.fromkeys(("um", "μm", "mic"), 0.001)
+"""By the first three letters, since the format leaves a unit's spelling to the writer."""
 _SEGMENT = re.compile(r"Segment([0-9]{1,9})_ID")
 _ELSEWHERE = {"datafile", "lineskip", "byteskip"}
 
@@ -48,7 +50,7 @@ class NrrdHeader:
     @property
     def mm_per_unit(self) -> float:
         unit = re.match(r'"(\w+)"', self.fields.get("spaceunits") or self.fields.get("units", ""))
-        return _MM_PER_UNIT.get(unit[1], 1.0) if unit else 1.0
+        return _MM_PER_UNIT.get(unit[1].casefold()[:3], 1.0) if unit else 1.0
 
     def is_plain(self, layers: int) -> bool:
         """Whether the voxels follow the header, in the order of the array."""

@@ -149,13 +149,31 @@ def _nifti(path: Path, reader: sitk.ImageFileReader) -> Raster:
     layout, grid = nifti.layout_of(path), _grid(reader)
     if layout.dtype is None or reader.GetNumberOfComponents() > 1:
         return memory.as_stored(decode(path, "NIfTI"), path.name)
-    raster = memory.on_grid(path.name, layout.read(grid.shape), grid)
     if not layout.is_analyze:
+        stated = _by_sform(grid, layout, path)
+        raster = memory.on_grid(path.name, layout.read(grid.shape), stated)
+        raster.notes = ("pixdim disagrees with the sform, which is used",) * (stated is not grid)
         return raster
+    raster = memory.on_grid(path.name, layout.read(grid.shape), grid)
     notes = (f"SPM's scale factor {layout.slope:g} is not applied",) * (layout.slope != 1)
     # Analyze has no origin, and programs disagree on its orientation.
     calibrated = set(grid.spacing) != {1}
     return replace(raster, space=None, calibrated=calibrated, notes=notes)
+
+
+def _by_sform(grid: Grid, layout: nifti.Layout, path: Path) -> Grid:
+    """ITK takes the spacing from pixdim whatever the sform says, and passes over a shear."""
+    if layout.steps is None:
+        return grid
+    steps = layout.steps[:, -grid.ndim :]
+    lengths = np.linalg.norm(steps, axis=0)
+    is_long = np.array(grid.shape) > 1
+    if not lengths.all():
+        return grid
+    memory.check_right_angles(path.name, steps[:, is_long])
+    if np.allclose(lengths[is_long], np.array(grid.spacing)[is_long], rtol=1e-3, atol=0):
+        return grid
+    return replace(grid, spacing=tuple(lengths.tolist()))
 
 
 def _nrrd(header: NrrdHeader, reader: sitk.ImageFileReader, *, is_mask: bool) -> Raster:

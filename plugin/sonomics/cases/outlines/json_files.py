@@ -20,11 +20,24 @@ _BY_KEY: dict[str, type[Document]] = {"markups": Markups, "shapes": LabelMe, "an
 
 
 def read_json(path: Path, image: Path) -> Annotation:
+    return _document(path).drawn_on(image, path.name)
+
+
+def outlined_pictures(path: Path) -> list[str]:
+    """The file names that a COCO file has outlines for. The other kinds serve one picture."""
+    document = _document(path)
+    if not isinstance(document, Coco):
+        return []
+    outlined = {each.image_id for each in document.annotations}
+    return [each.file_name for each in document.images if each.id in outlined]
+
+
+def _document(path: Path) -> Document:
     status = path.stat()
     limits.FILE_BYTES.check(status.st_size, path)
     if status.st_size < 2**16:
-        return _parse(path).drawn_on(image, path.name)
-    return _kept(path.resolve(), status.st_size, status.st_mtime_ns).drawn_on(image, path.name)
+        return _parse(path)
+    return _kept(path.resolve(), status.st_size, status.st_mtime_ns)
 
 
 @lru_cache(maxsize=2)
@@ -36,6 +49,8 @@ def _kept(path: Path, size: int, modified: int) -> Document:
 def _parse(path: Path) -> Document:
     try:
         content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:

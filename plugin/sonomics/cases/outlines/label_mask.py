@@ -8,7 +8,8 @@ import numpy as np
 from sonomics.cases.alignment import align, match_orientation
 from sonomics.cases.case import Region
 from sonomics.cases.image import corner_of, tight_box
-from sonomics.cases.masks import MaskRules, check_not_inverted, find_regions
+from sonomics.cases.mask_shapes import check_filled, check_not_inverted, without_border
+from sonomics.cases.masks import MaskRules, find_regions
 from sonomics.cases.outlines.annotation import Wanted, distinctly_named, pick
 from sonomics.cases.raster import Raster, long_sides
 from sonomics.errors import InputError
@@ -48,10 +49,13 @@ class LabelMask:
             regions = _regions(mask)
         if image.frames > 1 and self.has_frames and image.space is None:
             mask = replace(mask, space=None)  # Time has no place in space.
-        regions = align(pick(regions, wanted, mask.name), mask, image, self.rules)
-        for region in regions:
+        picked = align(pick(regions, wanted, mask.name), mask, image, self.rules)
+        placed = [without_border(region, image.grid.shape) for region in picked]
+        for region in placed:
             check_not_inverted(region, image.grid.shape, mask.name)
-        return regions
+        if len(regions) == 1 and not mask.segments:
+            check_filled(placed[0], mask.name)
+        return placed
 
 
 def _regions(mask: Raster) -> list[Region]:

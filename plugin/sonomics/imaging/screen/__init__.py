@@ -1,6 +1,7 @@
 """An ultrasound export is a picture of a screen. This tells its tissue from everything else."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from sonomics.cases import Box, Image, Region
 from sonomics.cases.image import relative
 from sonomics.cases.raster import Raster
-from sonomics.imaging.grey_scale import grey_values, grey_window
+from sonomics.imaging.grey_scale import Window, grey_values, grey_window
 from sonomics.imaging.screen.colour import coloured, tint_of
 from sonomics.imaging.screen.field import Field
 from sonomics.imaging.screen.strokes import REACH, least_contrast, strokes
@@ -34,8 +35,9 @@ class Screen:
         self._grey = grey_values(image.pixels, grey_window(image.pixels))
         self._lossy = bool(raster and raster.lossy)
         self._colour = None
-        if raster and raster.has_colour and raster.pixels.dtype == np.uint8:
-            self._colour = raster.pixels.reshape(*self._shape, -1)
+        if raster and raster.has_colour:
+            colour = raster.pixels.reshape(*self._shape, -1)[..., :3]
+            self._colour = grey_values(colour, _window_from_black(colour))
             self._tint = tint_of(self._colour)
         panels = [panel.box for panel in raster.panels] if raster else []
         self._field = Field(self._grey, region, panels, lossy=self._lossy)
@@ -62,3 +64,8 @@ class Screen:
 
             found = binary_dilation(found)
         shown[found] = kind
+
+
+def _window_from_black(colour: NDArray[Any]) -> Window:
+    """Only a window that starts at 0 keeps the hues."""
+    return 0.0, grey_window(colour)[1]

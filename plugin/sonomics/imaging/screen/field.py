@@ -11,6 +11,7 @@ from sonomics.imaging.view import contains, grow
 _BLOCKS = 80
 """The field is found on a coarse grid, about this many blocks along the picture's short side."""
 _DARKEST_SCREEN = 48
+_WHITE = 255
 _JPEG_NOISE = 4
 _FADED = 12
 _SEAM_RATIO = 2
@@ -73,7 +74,7 @@ class Field:
         depth_reached = field.shape[0] - field[::-1].argmax(axis=0)
         sampled = self._grey[::block, ::block].astype(np.int16) - self._background
         last = np.take_along_axis(sampled, (depth_reached - [[1], [2], [3]]).clip(0), axis=0)
-        fading = last.mean(axis=0) < _FADED
+        fading = (last.mean(axis=0) < _FADED) & (self._background < _WHITE)
         bottom = depth_reached[field.any(axis=0)].max()
         field[:bottom] |= below[:bottom] & fading
         edge = ndimage.binary_dilation(field, np.ones((3, 3)))
@@ -88,21 +89,23 @@ def _between(marked: NDArray[np.bool_], axis: int) -> NDArray[np.bool_]:
 
 
 def _background(grey: NDArray[np.uint8], noise: int) -> int | None:
-    """The dark value that fills a good part of the picture's border, if there is one."""
+    """The dark value of a screen, or the white of a page, that fills much of the border."""
     border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
     counts = np.bincount(border, minlength=256)
-    value = int(counts[:_DARKEST_SCREEN].argmax())
-    share = counts[max(value - noise, 0) : value + noise + 1].sum() / border.size
-    # A scan's own dark values spread over many grey levels; a screen's background does not.
-    return value if share > 0.15 else None
+    # A scan's own values spread over many grey levels; a background does not.
+    # Skin can be white all along the top, so a page has to fill more than one side.
+    for value, share in ((int(counts[:_DARKEST_SCREEN].argmax()), 0.15), (_WHITE, 0.4)):
+        if counts[max(value - noise, 0) : value + noise + 1].sum() > share * border.size:
+            return value
+    return None
 
 
 def _panel_of(grey: NDArray[np.uint8], region: Region, panels: Sequence[Box]) -> Box:
     """The panel that the file declares, or else the columns between the nearest seams."""
     whole = tuple(slice(0, length) for length in grey.shape)
-    for panel in panels:
-        if contains(panel, region.box):
-            return grow(panel, (0, 0), grey.shape)
+    if around := [panel for panel in panels if contains(panel, region.box)]:
+        # A Doppler box is declared as a panel within the scan's.
+        return grow(max(around, key=lambda panel: grey[panel].size), (0, 0), grey.shape)
 
     steps = np.abs(np.subtract(grey[::2, 1:], grey[::2, :-1], dtype=np.int16))
     if min(steps.shape) < 16:
