@@ -8,7 +8,7 @@ from pydicom.uid import RTStructureSetStorage
 from sonomics import CohortError
 from sonomics.cohort import CohortOptions
 from sonomics.cohort.reading import read_cohort
-from support.cohorts import RAMP, save_dicom, save_series, save_text
+from support.cohorts import BOX, RAMP, save, save_dicom, save_pairs, save_series, save_text
 
 
 def read(folder, *names, **options):
@@ -42,6 +42,14 @@ def read(folder, *names, **options):
         ("images/benign/x.png", "masks/benign/x.png"),
         ("benign/images/x.png", "benign/masks/x.png"),
         ("imagesTr/x_0000.nii.gz", "labelsTr/x.nii.gz"),
+        ("trainval-image/0000.jpg", "trainval-mask/0000.jpg"),
+        ("images_test/x.jpg", "masks_test/x.png"),
+        ("original/000001.png", "GT/000001.png"),
+        ("Images/bus_0001-l.png", "Masks/mask_0001-l.png"),
+        ("volume-0.nii", "segmentation-0.nii"),
+        ("JPEGImages/x.jpg", "SegmentationClass/x.png"),
+        ("with_masks/x.png", "with_masks/x_mask.png"),
+        ("Dataset_BUSI_with_GT/x.png", "Dataset_BUSI_with_GT/x_mask.png"),
         ("甲状腺/1.2.840.dcm", "甲状腺/1.2.840_mask.png"),
     ],
 )
@@ -114,6 +122,31 @@ def test_a_folder_per_class(tmp_path):
         ("benign/1", "benign/1_mask.png", {"class": "benign"}),
         ("malignant/1", "malignant/1_mask.png", {"class": "malignant"}),
     ]
+
+
+def test_a_split_is_no_class(tmp_path):
+    folders = ("test/benign", "train/malignant")
+    names = [f"{folder}/1{end}.png" for folder in folders for end in ("", "_mask")]
+    assert [entry.fields for entry in read(tmp_path, *names).entries] == [
+        {"split": "test", "class": "benign"},
+        {"split": "train", "class": "malignant"},
+    ]
+
+
+def test_busi_as_published(tmp_path):
+    save_pairs(tmp_path, "benign/benign (1)", "normal/normal (1)", "normal/normal (2)")
+    save(tmp_path / "benign/benign (1)_mask_1.png", BOX)
+    save(tmp_path / "normal/normal (1)_mask.png", 0 * BOX)
+    cohort = read(tmp_path)
+    assert [entry.fields["class"] for entry in cohort.entries] == ["benign", "benign", "normal"]
+    assert list(cohort.left_out) == ["normal/normal (1).png"]
+
+
+def test_a_broken_coco_file_shows_its_syntax_error(tmp_path):
+    save_text(tmp_path / "all.json", '{"images": [{"file_name": "a.png"}],', '"annotations": [,]}')
+    with pytest.raises(CohortError, match=r"all\.json.*line 2 column 17"):
+        read(tmp_path, "a.png")
+    assert "line 2 column 17" in read(tmp_path, "b.png", "b_mask.png").entries[1].problem
 
 
 def test_no_file_is_dropped_silently(tmp_path):

@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _INTEGER = re.compile(r"[+-]?[0-9]+")
 _IDENTIFIER = re.compile(r"0[0-9]+|\+[0-9]+|[0-9]{16,}|[0-9]+[eE][0-9]+")
 """Digits that a number would not give back: 007, 1E5, a telephone or a long record number."""
+_ROUNDED_ID = re.compile(r"[1-9]([.,][0-9]+)?E\+[0-9]{2}")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
@@ -50,6 +51,22 @@ def numbers(sheet: Sheet, column: str) -> list[Cell]:
 def texts(sheet: Sheet, column: str) -> list[Cell]:
     """macOS stores an accent apart from its letter; the two spellings become one."""
     return [normalize("NFC", cell.strip()) or None for cell in sheet.columns[column]]
+
+
+def identifiers(sheet: Sheet, column: str) -> list[Cell]:
+    """Text as typed. Excel saves a long number as 1.23457E+11, which many people then share."""
+    for index, cell in enumerate(sheet.columns[column]):
+        if _ROUNDED_ID.fullmatch(cell.strip()):
+            raise CohortError(
+                f"{sheet.where(index, column)}: {cell.strip()!r} is a long id that a spreadsheet "
+                "program has rounded. Restore the column from its source, formatted as text."
+            )
+    return texts(sheet, column)
+
+
+def without_point_zero(id_: str) -> str:
+    """The id 7 becomes 7.0 in a program that takes its column for numbers."""
+    return re.sub(r"^([0-9]+)[.,]0$", r"\1", id_)
 
 
 def inferred(sheet: Sheet, column: str) -> list[Cell]:

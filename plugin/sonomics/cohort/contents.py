@@ -1,6 +1,5 @@
 """What a folder's files are where their names do not tell, from a glance at their content."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
 from sonomics.cases import is_series
-from sonomics.cases.sources import DICOM_SIGNATURE
+from sonomics.cases.sources import DICOM_SIGNATURE, head_of, pair_of
 from sonomics.cohort.entries import is_image_or_outline
 from sonomics.errors import InputError
 
@@ -36,14 +35,16 @@ class Contents:
     dicom_outlines: set[File] = field(default_factory=set)
     series: dict[File, list[File]] = field(default_factory=dict)
     """The slices of each folder that holds a DICOM series."""
+    damaged: dict[File, str] = field(default_factory=dict)
+    """Why an outline file cannot say which images it is for."""
 
 
 def sort_out(root: Path, files: list[File]) -> Contents:
-    contents, present = Contents(), set(files)
+    contents = Contents()
     slices = defaultdict(list)
     for file in files:
         suffix, is_known = file.suffix.lower(), is_image_or_outline(file)
-        head = _head(root / file, _DICOM_HEAD) if suffix in _MAYBE_DICOM or not is_known else b""
+        head = head_of(root / file, _DICOM_HEAD) if suffix in _MAYBE_DICOM or not is_known else b""
         if _DICOM.match(head) and file.name != "DICOMDIR":
             is_known = True
             if _DICOM_OUTLINE.search(head):
@@ -51,8 +52,8 @@ def sort_out(root: Path, files: list[File]) -> Contents:
             else:
                 slices[file.parent].append(file)
         elif suffix == ".json":  # also the format of settings, and of what converters note
-            is_known = bool(_JSON_OUTLINE.search(_head(root / file, _JSON_HEAD)))
-        elif suffix == ".img" and file.with_suffix(".hdr") in present:
+            is_known = bool(_JSON_OUTLINE.search(head_of(root / file, _JSON_HEAD)))
+        elif suffix == ".img" and pair_of(root / file):
             continue  # it is read through its header
         (contents.files if is_known else contents.others).append(file)
     contents.series = {
@@ -80,7 +81,7 @@ def named_inside(root: Path, contents: Contents, masks: Iterable[File]) -> dict[
         elif mask.suffix.lower() == ".json":
             found = [
                 [file for file in by_name[name.name] if _ends_alike(file, name)]
-                for name in _coco_images(root / mask)
+                for name in _coco_images(root, mask, contents)
             ]
             images_of[mask] = list(dict.fromkeys(_nearest(mask, each) for each in found if each))
     return {mask: images for mask, images in images_of.items() if images}
@@ -100,22 +101,13 @@ def _nearest(mask: File, images: list[File]) -> File:
     return max(images, key=lambda image: len({image, *image.parents} & set(mask.parents)))
 
 
-def _head(path: Path, size: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(size)
-    except OSError:
-        return b""
+def _coco_images(root: Path, file: File, contents: Contents) -> list[File]:
+    from sonomics.cases.outlines.json_files import outlined_pictures
 
-
-def _coco_images(path: Path) -> list[File]:
-    """Those with an outline. Of a file that is not sound COCO, none."""
     try:
-        document = json.loads(path.read_bytes())
-        outlined = {each["image_id"] for each in document["annotations"]}
-        names = (each["file_name"] for each in document["images"] if each["id"] in outlined)
-        return [_composed(name) for name in names]
-    except (AttributeError, KeyError, OSError, RecursionError, TypeError, ValueError):
+        return [_composed(name) for name in outlined_pictures(root / file)]
+    except InputError as error:
+        contents.damaged[file] = str(error)
         return []
 
 

@@ -24,7 +24,7 @@ def read_fields(
         if column == spacing:
             values = _pixel_sizes(sheet, column)
         elif column in identifiers:
-            values = cells.texts(sheet, column)
+            values = cells.identifiers(sheet, column)
         else:
             values = cells.inferred(sheet, column)
         name = "patient" if fold(column) == "patient" and column in identifiers else column

@@ -4,22 +4,23 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 
 from sonomics.cases import OUTLINE_SUFFIXES
 from sonomics.cohort.cells import Cell
 from sonomics.cohort.contents import Contents, named_inside
 from sonomics.cohort.entries import Entry, stem
-from sonomics.cohort.layout import groups_of, in_mask_folder
+from sonomics.cohort.layout import groups_of, in_mask_folder, is_split
 from sonomics.errors import CohortError
 
-_MASK_WORD = r"mask|tumou?r|lesion|seg|segmentation|label|roi|roiset|rtstruct|gt|other"
+_MASK_WORD = r"mask|tumou?r|lesion|seg|segmentation|label|roi|roiset|rtstruct|gt|annotation|other"
 _MASK_NAMES = (
     re.compile(rf"(?:(?P<base>.*)[ _.-])?(?P<word>{_MASK_WORD})(?:[ _-]?\d+)?"),
-    re.compile(r"(?P<word>mask|seg|label)[ _-]?(?P<base>.+)"),
+    re.compile(r"(?P<word>mask|segmentation|seg|label)[ _-]?(?P<base>.+)"),
 )
 _SURELY_A_MASK = re.compile(r"(^|[ _.-])(mask|seg|segmentation|label|gt)$")
-_IMAGE_WORD = re.compile(r"(^|[ _.-])(image|img)$|^(image|img)[ _-]?|_0000$")
+_IMAGE_WORD = re.compile(r"(^|[ _.-])(image|img)$|^(image|img|volume)[ _-]?|^bus_|_0000$")
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 
 _Key = tuple[tuple[str, ...], str]
@@ -74,7 +75,7 @@ def pair_files(root: Path, contents: Contents) -> list[Entry]:
         for mask in masks_of[file]:
             entries.append(_pair(file, mask, [] if mask in named else images_of[mask]))
         if not (masks_of[file] or (file in masks and images_of[file])):
-            entries.append(_unpaired(file, is_mask=_may_be_mask(file, contents)))
+            entries.append(_unpaired(file, contents))
     return entries
 
 
@@ -167,18 +168,26 @@ def _pair(image: PurePosixPath, mask: PurePosixPath, rivals: list[PurePosixPath]
     return entry
 
 
-def _unpaired(file: PurePosixPath, *, is_mask: bool) -> Entry:
-    if is_mask:
-        return Entry(image="", mask=str(file), problem=f"{file} is a mask without an image.")
+def _unpaired(file: PurePosixPath, contents: Contents) -> Entry:
+    if _may_be_mask(file, contents):
+        problem = contents.damaged.get(file, f"{file} is a mask without an image.")
+        return Entry(image="", mask=str(file), problem=problem)
     problem = f"{file} has no mask, such as {stem(file)}_mask.png beside it or masks/{file.name}."
     return Entry(image=str(file), mask="", problem=problem)
 
 
 def add_folder_columns(entries: Iterable[Entry]) -> None:
-    """One level of subfolders is the column `class`; several are folder_1, folder_2 and so on."""
+    """One level of subfolders is the column `class`; several are folder_1, folder_2 and so on.
+
+    A level of train/ and test/ is no class, but the column `split`.
+    """
     groups = [(entry, groups_of(PurePosixPath(entry.image or entry.mask))) for entry in entries]
-    depth = max((len(names) for _, names in groups), default=0)
+    levels = list(zip_longest(*{names for _, names in groups}, fillvalue=""))
+    split = next((at for at, level in enumerate(levels) if all(map(is_split, level))), None)
+    depth = len(levels) - (split is not None)
     columns = ["class"] if depth == 1 else [f"folder_{level + 1}" for level in range(depth)]
+    if split is not None:
+        columns.insert(split, "split")
     for entry, names in groups:
         own: dict[str, Cell] = dict(zip(columns, names, strict=False))
         entry.fields = own | entry.fields

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
-from sonomics.cohort.cells import to_number
+from sonomics.cohort.cells import to_number, without_point_zero
 from sonomics.cohort.entries import Cohort, Entry, is_image_or_outline, some, stem, without_suffix
 from sonomics.cohort.fields import read_fields
 from sonomics.cohort.options import CohortOptions
@@ -110,15 +110,34 @@ def _joins(sheet: Sheet, cohort: Cohort) -> Iterator[_Join]:
         keys = [_key(cell) for cell in cells]
         for kind, index in indexes.items():
             rows, matched = defaultdict(list), []
-            for row, key in enumerate(keys):
+            for row, key in enumerate(_as_named(keys, index)):
                 # A path from another computer still ends in the file's name.
                 for at in index.get(key) or index.get(key.rpartition("/")[2], []):
                     rows[at].append(row)
                     matched.append(key)
             if not rows or (_all_numbers(matched) and not _ID_HEADER.search(column)):
                 continue
+            if _key(column) in index and re.search(r"\d", column):
+                raise CohortError(
+                    f"{sheet.name} starts with the row of {column}. Add a first row that names "
+                    "the columns."
+                )
             whole_names = all(is_image_or_outline(PurePosixPath(key)) for key in matched)
             yield _Join(column, rows, whole_names or (kind == "id" and column == id_column))
+
+
+def _as_named(keys: list[str], index: dict[str, list[int]]) -> list[str]:
+    """A column that was taken for numbers holds 7 or 7.0 for 007, if no other name means 7."""
+    digits = [without_point_zero(key) for key in keys]
+    if not all(re.fullmatch(r"0|[1-9][0-9]*|", each) for each in digits):
+        return keys
+    names = defaultdict(list)
+    for name in filter(str.isdecimal, index):
+        names[name.lstrip("0") or "0"].append(name)
+    return [
+        key if key in index or len(names[each]) != 1 else names[each][0]
+        for key, each in zip(keys, digits, strict=True)
+    ]
 
 
 def _all_numbers(keys: list[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from sonomics.cohort.cells import Cell
+from sonomics.cohort.cells import Cell, without_point_zero
 from sonomics.cohort.layout import groups_of
 from sonomics.cohort.sheets import find_column
 from sonomics.errors import CohortError, suggest
@@ -41,9 +41,12 @@ def patients_of(table: "pd.DataFrame", patient_from: str | None = None) -> "pd.S
             f"{len(unnamed)} of {len(table)} rows name no patient ({', '.join(unnamed[:5])}). "
             f"Fill them in, or use --patient-from: {_CHOICES}."
         )
-    # 'P1' and 'p1' are one person typed twice; apart, they could land in different folds.
+    # 'P1' and 'p1' are one person typed twice, as are 7 and 7.0. Apart, they could change folds.
     spelling: dict[str, str] = {}
-    names = [spelling.setdefault(str(name).casefold(), str(name)) for name in patients]
+    names = [
+        spelling.setdefault(without_point_zero(name.casefold()), name)
+        for name in map(str, patients)
+    ]
     return pd.Series(names, index=table.index, name="patient", dtype=str)
 
 

@@ -1,12 +1,12 @@
-"""Public data sets whose own layout says more than the file names: DDTI and BrEaST."""
+"""Public data sets whose own layout says more than the file names: DDTI, BrEaST and BUSI."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from sonomics.cases.ddti import read_ddti
+from sonomics.cases import read_ddti, read_scan
 from sonomics.cohort import cells
 from sonomics.cohort.entries import Cohort, Entry, some, stem
 from sonomics.cohort.metadata import join_metadata
@@ -16,6 +16,7 @@ from sonomics.errors import InputError
 
 _DDTI_IMAGE = re.compile(r"(?P<case>\d+)_\d+")
 _BREAST_WORKBOOK = re.compile(r"BrEaST-Lesions-USG-clinical-data.*\.xlsx", re.IGNORECASE)
+_BUSI_NORMAL = re.compile(r"(.*/)?normal \(\d+\)_mask\.png")
 _BREAST_IMAGE = re.compile(r"case\d{3}")
 
 
@@ -70,9 +71,31 @@ def describe_breast(cohort: Cohort, workbook: Path, options: CohortOptions) -> C
 
     for entry in cohort.entries:
         entry.patient = stem(entry.image) or None
-        if not entry.mask and entry.fields.get("Classification") == "normal":
-            cohort.left_out[entry.image] = "normal tissue, with no lesion to outline"
-    cohort.entries = [entry for entry in cohort.entries if entry.image not in cohort.left_out]
-    if cohort.left_out:
-        cohort.remarks.append(f"Left out as normal, with no lesion: {some(cohort.left_out)}.")
+    _leave_out(cohort, lambda e: not e.mask and e.fields.get("Classification") == "normal")
     return options
+
+
+def leave_out_busi_normals(cohort: Cohort) -> None:
+    """BUSI gives each image of normal tissue a blank mask."""
+    _leave_out(
+        cohort,
+        lambda e: (
+            bool(e.image and _BUSI_NORMAL.fullmatch(e.mask)) and _is_blank(cohort.root / e.mask)
+        ),
+    )
+
+
+def _is_blank(mask: Path) -> bool:
+    try:
+        return not read_scan(mask).image.pixels.any()
+    except InputError:
+        return False  # its row will name the cause
+
+
+def _leave_out(cohort: Cohort, is_normal: Callable[[Entry], bool]) -> None:
+    if normal := {entry.id: entry.image for entry in cohort.entries if is_normal(entry)}:
+        cohort.left_out |= dict.fromkeys(
+            normal.values(), "normal tissue, with no lesion to outline"
+        )
+        cohort.entries = [entry for entry in cohort.entries if entry.id not in normal]
+        cohort.remarks.append(f"Left out as normal, with no lesion: {some(normal.values())}.")

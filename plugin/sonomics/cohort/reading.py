@@ -10,7 +10,12 @@ from sonomics.cohort.manifest import read_manifest
 from sonomics.cohort.metadata import join_metadata
 from sonomics.cohort.options import MM_PER_UNIT, CohortOptions
 from sonomics.cohort.patients import name_patients
-from sonomics.cohort.published import breast_workbook, ddti_entries, describe_breast
+from sonomics.cohort.published import (
+    breast_workbook,
+    ddti_entries,
+    describe_breast,
+    leave_out_busi_normals,
+)
 from sonomics.cohort.sheets import find_column
 from sonomics.errors import CohortError, suggest
 
@@ -55,12 +60,14 @@ def _read_folder(root: Path, options: CohortOptions) -> tuple[Cohort, CohortOpti
     entries += pair_files(root, contents)
     if not any(entry.image and entry.mask for entry in entries):
         raise CohortError(
-            f"{root} holds no image with a mask. Name them like x.png and x_mask.png, put them in "
-            "images/ and masks/, or list them in a manifest."
+            " ".join(contents.damaged.values())
+            or f"{root} holds no image with a mask. Name them like x.png and x_mask.png, put them "
+            "in images/ and masks/, or list them in a manifest."
         )
     add_folder_columns(entries)
     name_entries(entries)
-    cohort = Cohort(root, entries)
+    cohort = Cohort(root, entries, remarks=list(contents.damaged.values()))
+    leave_out_busi_normals(cohort)
 
     others = [root / file for file in contents.others]
     given = [] if options.metadata is None else [Path(options.metadata)]

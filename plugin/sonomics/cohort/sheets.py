@@ -4,16 +4,12 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
 
+from sonomics.cohort.excel import caption_rows, excel_rows, open_workbook
 from sonomics.errors import CohortError
 
 _DELIMITERS = ",;\t|"
@@ -71,13 +67,15 @@ def read_sheet(path: Path, *, top_only: bool = False) -> Sheet:
         with open_workbook(path) as workbook:
             visible = (each for each in workbook.worksheets if each.sheet_state == "visible")
             rows: list[Row] = []
+            captions: set[int] = set()
             for worksheet in visible:
                 rows = _filled(excel_rows(worksheet), limit) or rows
                 if any(_count(row) > 1 for _, row in rows):  # else a cover page or notes
+                    captions = caption_rows(worksheet)
                     break
-        return _tabulate(path.name, rows, decimal_comma=False)
+        return _tabulate(path.name, rows, captions, decimal_comma=False)
     lines, delimiter = _text_rows(path, data)
-    return _tabulate(path.name, _filled(lines, limit), decimal_comma=delimiter != ",")
+    return _tabulate(path.name, _filled(lines, limit), (), decimal_comma=delimiter != ",")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -87,40 +85,6 @@ def read_bytes(path: Path) -> bytes:
         raise CohortError(f"{path} does not exist.") from None
     except OSError as error:
         raise CohortError(f"{path} cannot be read: {error.strerror}.") from error
-
-
-@contextmanager
-def open_workbook(path: Path) -> Iterator[Any]:
-    import warnings
-
-    import openpyxl
-
-    try:
-        with warnings.catch_warnings(), path.open("rb") as file:
-            # openpyxl warns of styles and extensions that it skips; only values matter here.
-            warnings.filterwarnings("ignore", module="openpyxl")
-            yield openpyxl.load_workbook(file, read_only=True, data_only=True)
-    except (BadZipFile, KeyError, OSError, ParseError, ValueError) as error:
-        raise CohortError(f"{path} is not a whole Excel workbook. Save it as .xlsx.") from error
-
-
-def excel_rows(worksheet: Any) -> Iterator[list[str]]:
-    from openpyxl.utils.escape import unescape
-
-    worksheet.reset_dimensions()  # some programs state a wrong size, which would cut the table
-    for row in worksheet.iter_rows():
-        yield [unescape(cell.value) if cell.data_type == "s" else _shown(cell) for cell in row]
-
-
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    if type(value) is int and re.fullmatch("00+", cell.number_format):
-        return str(value).zfill(len(cell.number_format))  # an id that Excel shows as 007
-    return str(value)
 
 
 def _text_rows(path: Path, data: bytes) -> tuple[Iterator[list[str]], str]:
@@ -171,12 +135,15 @@ def _count(row: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def _tabulate(name: str, rows: list[Row], *, decimal_comma: bool) -> Sheet:
+def _tabulate(
+    name: str, rows: list[Row], captions: Collection[int], *, decimal_comma: bool
+) -> Sheet:
     if not rows:
         raise CohortError(f"{name} is empty.")
     # A title has one cell, or far fewer than the rows below it; the header is the first full row.
     counts = [_count(row) for _, row in rows[:_TOP_ROWS]]
-    start = next(at for at, count in enumerate(counts) if 2 * count > max(counts))
+    full = [at for at, count in enumerate(counts) if 2 * count > max(counts)]
+    start = next((at for at in full if rows[at][0] not in captions), full[0])
     header = [cell.strip() for cell in rows[start][1]]
     body = [(number, row) for number, row in rows[start + 1 :] if row != rows[start][1]]
 

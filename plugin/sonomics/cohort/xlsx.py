@@ -131,7 +131,8 @@ def _cell(place: str, value: Cell, style: int) -> str:
     if isinstance(value, int):
         kind = "b" if isinstance(value, bool) else "n"
         return f'<c r="{place}" t="{kind}"><v>{value:d}</v></c>'
-    if len(text := str(value)) > MAX_CELL_LENGTH:
+    text = str(value)
+    if len(text.encode("utf-16-le", "surrogatepass")) > 2 * MAX_CELL_LENGTH:  # as Excel counts
         raise CohortError(f"The text for cell {place} is too long for Excel. Write .csv instead.")
     text = escape(_NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text), quote=False)
     return (
