@@ -7,13 +7,14 @@ import sys
 import time
 from contextlib import ExitStack
 
+import numpy as np
 import pandas as pd
 import psutil
 import pytest
 
 import sonomics
 from sonomics.cohort.tables import read_table
-from support.cohorts import MEAN, save_pairs, save_text
+from support.cohorts import MEAN, save, save_pairs, save_text
 
 FAMILY = """
 import os, pathlib, time
@@ -145,6 +146,13 @@ def test_a_small_cohort_of_pictures_starts_no_worker(tmp_path, monkeypatch):
     monkeypatch.setattr("sonomics.cohort.pool._PATIENCE_SECONDS", 600)
     monkeypatch.setattr("sonomics.cohort.pool.Worker", lambda: pytest.fail("a worker started"))
     assert len(sonomics.extract_cohort(save_pairs(tmp_path, *"abc"), jobs=2, progress=False)) == 3
+
+
+def test_a_large_picture_in_a_small_file_is_left_to_a_worker(tmp_path, monkeypatch):
+    for name in ("a.png", "a_mask.png"):
+        save(tmp_path / name, np.zeros((2000, 2001), np.uint8))
+    monkeypatch.setattr("sonomics.cohort.dispatch.keyed_measure", lambda *_: pytest.fail("here"))
+    assert "empty" in sonomics.extract_cohort(tmp_path, jobs=1, progress=False)["cause"][0]
 
 
 def test_workers_need_no_main_guard_and_give_the_same_table(tmp_path):

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sonomics.cases.formats import identify
+from sonomics.cases.formats import DDTI, File, identify
 from sonomics.cohort.fingerprints import added_code, engine_key, keyed_measure, task_key
 from sonomics.cohort.journal import Journal
 from sonomics.cohort.measuring import Result, Task, shared
@@ -17,8 +17,8 @@ from sonomics.extraction import Extractor
 from sonomics.settings import Settings
 
 _SHORT_RUN = 1000  # tasks; in a longer one, what a worker takes to start no longer counts
-_PLAIN_FORMATS = ("PNG", "JPEG", "BMP", "XML")
-_SMALL_BYTES = 8_000_000
+_PLAIN_PICTURES = ("PNG", "JPEG", "BMP")
+_SMALL_PIXELS, _SMALL_BYTES = 4_000_000, 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,17 +69,29 @@ class Dispatcher:
 
             return run_on_cluster(tasks, settings, self.scheduler, self.progress)
         # One of these tasks may be what ended the last run, and others' code may do anything.
-        is_proven = not (self.journal.is_resumed or added_code(settings))
+        # Resampling can make a small picture large.
+        is_proven = not (self.journal.is_resumed or added_code(settings) or settings.resample)
         if len(tasks) > _SHORT_RUN or not (is_proven and all(map(_is_harmless, tasks))):
             return self.pool.run(tasks, settings)
-        return self.pool.run(tasks, settings, here=partial(keyed_measure, Extractor(settings, threads=1)))
+        return self.pool.run(
+            tasks, settings, here=partial(keyed_measure, Extractor(settings, threads=1))
+        )
 
 
 def _is_harmless(task: Task) -> bool:
     """Small pictures need little memory, and their decoder raises where DICOM's can abort."""
     try:
-        files = identify(task.image), identify(task.mask)
-        size = sum(file.path.stat().st_size for file in files)
+        return _is_small(identify(task.image)) and _is_small(identify(task.mask))
     except (InputError, OSError):
         return False
-    return size < _SMALL_BYTES and all(file.format.name in _PLAIN_FORMATS for file in files)
+
+
+def _is_small(file: File) -> bool:
+    if file.format is DDTI:
+        return file.path.stat().st_size < _SMALL_BYTES
+    if file.format.name not in _PLAIN_PICTURES:
+        return False
+    from sonomics.cases.formats.pictures import opened
+
+    with opened(file.path, file.format.name, file.path) as picture:
+        return picture.width * picture.height * getattr(picture, "n_frames", 1) < _SMALL_PIXELS
