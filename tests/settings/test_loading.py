@@ -96,3 +96,25 @@ def test_a_mistake_is_named(tmp_path, text, message):
 def test_an_unknown_preset_suggests_the_nearest():
     with pytest.raises(SettingsError, match="Did you mean 'ct'"):
         load_settings("CT")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("bins: {count: true}", "count takes a number"),
+        ("setting: {binWidth: true}", "binWidth takes a number"),
+        ("features: {glcm: false}", "glcm: should be a valid list"),
+        ("featureClass: {glcm: false}", "glcm: should be a valid list"),
+        ("images: [{wavelet: false}]", "wavelet: should be a valid dictionary"),
+        ("images:\n- original:\n  log: {sigma: 1}", "expected one filter"),
+    ],
+)
+def test_what_would_be_taken_for_something_else_is_refused(tmp_path, text, cause):
+    (tmp_path / "typed.yaml").write_text(text, encoding="utf-8")
+    with pytest.raises(SettingsError, match=cause):
+        load_settings(tmp_path / "typed.yaml")
+
+
+def test_lines_pasted_from_a_web_page(tmp_path):
+    (tmp_path / "typed.yaml").write_text("bins:\n\xa0\xa0count:\xa016", encoding="utf-8")
+    assert load_settings(tmp_path / "typed.yaml").bins.count == 16

@@ -24,7 +24,9 @@ Interpolation = Literal[
     "hamming", "cosine", "welch", "lanczos", "blackman",
 ]  # fmt: skip
 Weighting = Literal["manhattan", "euclidean", "infinity", "no_weighting"]
-FeatureNames = Annotated[tuple[str, ...], BeforeValidator(lambda names: names or ())]
+FeatureNames = Annotated[
+    tuple[str, ...], BeforeValidator(lambda names: () if names is None else names)
+]
 """The features wanted of a family. None named means its default ones."""
 
 
@@ -123,7 +125,7 @@ def _one_filter(given: Any) -> Any:
     given = {given: None} if isinstance(given, str) else given
     if not isinstance(given, Mapping) or len(given) != 1:
         raise ValueError("expected one filter, as `name` or `name: {parameter: value}`.")
-    return {name: parameters or {} for name, parameters in given.items()}
+    return {name: {} if parameters is None else parameters for name, parameters in given.items()}
 
 
 def _list_of_families(given: Any) -> Any:
@@ -154,8 +156,9 @@ def _image_shorthand(given: Any) -> Any:
     if not isinstance(given, Mapping) or "filters" in given:
         return given
     own = {key: value for key, value in given.items() if key in ImageSpec.model_fields}
-    named = {key: value for key, value in given.items() if key not in own and key != "original"}
-    return own | {"filters": [named] if named else []}
+    named = {key: value for key, value in given.items() if key not in own}
+    is_original = named in ({}, {"original": None}, {"original": {}})
+    return own | {"filters": [] if is_original else [named]}
 
 
 Images = tuple[Annotated[ImageSpec, BeforeValidator(_image_shorthand)], ...]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from json import detect_encoding
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
@@ -21,10 +21,12 @@ class Section(BaseModel):
     @classmethod
     def _known_keys_only(cls, given: Any) -> Any:
         if isinstance(given, Mapping):
-            known = [field.alias or name for name, field in cls.model_fields.items()]
-            for key in given:
+            known = {field.alias or name: field for name, field in cls.model_fields.items()}
+            for key, value in given.items():
                 if key not in known:
                     raise ValueError(f"unknown key {key!r}. {suggest(str(key), known)}")
+                if isinstance(value, bool) and _is_numeric(known[key].annotation):
+                    raise ValueError(f"{key} takes a number, not {str(value).lower()}.")
         return given
 
     @classmethod
@@ -51,10 +53,17 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
+def _is_numeric(annotation: Any) -> bool:
+    """pydantic would take `true` for 1."""
+    kinds = get_args(annotation)
+    return annotation in (int, float) or (bool not in kinds and any(map(_is_numeric, kinds)))
+
+
 def _text_of(path: Path) -> str:
     """Keys and values are ASCII, so a comment in some other encoding can do no harm."""
     data = path.read_bytes()
-    return data.decode(detect_encoding(data), errors="replace")
+    text = data.decode(detect_encoding(data), errors="replace")
+    return text.replace("\N{NO-BREAK SPACE}", " ")  # as in lines pasted from a web page
 
 
 def _explain(error: ValidationError, given: Any) -> str:
