@@ -1,9 +1,8 @@
 """sonomics extract"""
 
 import sys
-from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
@@ -19,9 +18,6 @@ from sonomics.cli.options import (
     SpacingOption,
     SpacingUnitOption,
 )
-
-if TYPE_CHECKING:
-    from sonomics.cohort.assembly import FeatureTable
 
 _ONE_IMAGE = "One image"
 
@@ -124,7 +120,9 @@ def extract(
             for id_, cause in table.failures.items():
                 warn(f"{id_}: {cause}")
             if to_terminal:
-                _show(table)
+                from sonomics.cli.listing import show
+
+                show(table)
             elif output is None:
                 style.write(table, None)
         elif to_terminal and not is_image_or_outline(source):
@@ -138,37 +136,3 @@ def extract(
         say(f"Wrote {output}")
     if table.failures:
         raise Exit(1)
-
-
-def _show(table: "FeatureTable") -> None:
-    """A line per feature, in sections by family, with a column per region."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
-    from sonomics.features import parse_column
-
-    columns = table.cells
-    rows = [row for row, cause in enumerate(columns["cause"]) if not cause]
-    view = Table("Feature", box=box.SIMPLE_HEAD, pad_edge=False)
-    for row in rows:
-        view.add_column(
-            f"Region {columns['region'][row]}" if rows[1:] else "Value", justify="right"
-        )
-    view.add_column("Unit", style="dim")
-
-    section = None
-    for name, values in table.features.items():
-        if (column := parse_column(name)) is None:
-            continue
-        if (prefix := name.removesuffix(f"_{column.feature}")) != section:
-            view.add_row(prefix if section is None else f"\n{prefix}", style="bold cyan")
-            section = prefix
-        shown = ("undefined" if isnan(values[row]) else f"{values[row]:.6g}" for row in rows)
-        unit = column.unit.replace("length", table.record["unit"])
-        view.add_row(f"  {column.feature}", *shown, unit)
-
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.print(view)
-    for note in dict.fromkeys(filter(None, (columns["notes"][row] for row in rows))):
-        console.print(f"Note: {note}", style="dim")
