@@ -1,5 +1,6 @@
 """Pixels that hold no measurement: NaN, and on an ultrasound screen whatever is not tissue."""
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from sonomics.cases import Box, Image
 from sonomics.cases.image import relative
+from sonomics.compiled import kernel
 from sonomics.imaging.grey_scale import EIGHT_BIT
 from sonomics.imaging.screen import Screen, Shown
 from sonomics.imaging.view import View, grow
@@ -35,13 +37,34 @@ def without_gaps(source: View, gaps: View) -> View:
     def compute(box: Box) -> NDArray[Any]:
         if not gaps.over(box).any():
             return source.over(box)
-        from scipy.ndimage import distance_transform_edt
-
         wider = grow(box, (_NEAREST_WITHIN,) * len(box), source.grid.shape)
-        found = distance_transform_edt(
-            gaps.over(wider), return_distances=False, return_indices=True
+        filled: NDArray[Any] = source.over(wider).take(
+            _nearest(gaps.over(wider))[relative(box, wider)]
         )
-        filled: NDArray[Any] = source.over(wider)[tuple(at[relative(box, wider)] for at in found)]
         return filled
 
     return View(source.grid, compute, lambda: source.window)
+
+
+def _nearest(gaps: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """The flat index of the nearest pixel that counts, by city-block distance."""
+    nearest = np.arange(gaps.size, dtype=np.int64).reshape(gaps.shape)
+    distance = np.multiply(gaps != 0, sum(gaps.shape), dtype=np.int32, order="C")
+    for axis, length in enumerate(gaps.shape):
+        lines = prod(gaps.shape[:axis]), length, -1
+        _sweep(distance.reshape(lines), nearest.reshape(lines))
+    return nearest
+
+
+@kernel
+def _sweep(distance: NDArray[np.int32], nearest: NDArray[np.int64]) -> None:
+    """Forwards and back along the middle axis, a pixel takes its neighbour's if that is nearer."""
+    outer, length, inner = distance.shape
+    for a in range(outer):
+        for step in (1, -1):
+            for k in range(1, length):
+                at = k if step == 1 else length - 1 - k
+                for b in range(inner):
+                    if distance[a, at - step, b] + 1 < distance[a, at, b]:
+                        distance[a, at, b] = distance[a, at - step, b] + 1
+                        nearest[a, at, b] = nearest[a, at - step, b]

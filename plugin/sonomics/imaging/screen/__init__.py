@@ -59,11 +59,10 @@ class Screen:
     ) -> None:
         if found is None:
             return
-        if self._lossy:  # compression smears what was drawn into the pixels beside it
-            from scipy.ndimage import binary_dilation
-
-            found = binary_dilation(found)
         shown[found] = kind
+        if self._lossy:  # compression smears what was drawn into the pixels beside it
+            for onto, marked in ((shown, found), (shown.T, found.T)):
+                onto[1:][marked[:-1]] = onto[:-1][marked[1:]] = kind
 
 
 def _window_from_black(colour: NDArray[Any]) -> Window:

@@ -8,11 +8,14 @@ From such pixels a mark is followed along whatever is as bright and thin, such a
 import numpy as np
 from numpy.typing import NDArray
 
+from sonomics.compiled import inlined, kernel, signed
+
 REACH = 12
 """How far from a pixel anything that decides it can lie."""
 
 _WIDEST = 3
 _FOLLOWED = REACH - 2 * _WIDEST
+_BORDER = _FOLLOWED
 _LEAST_CONTRAST = 56
 _ABOVE_SPECKLE = 4
 _ABRUPT = 0.7
@@ -30,27 +33,78 @@ def least_contrast(grey: NDArray[np.uint8]) -> int:
 
 def strokes(grey: NDArray[np.uint8], contrast: int) -> NDArray[np.bool_] | None:
     """The pixels of drawn marks; None if there are none."""
-    steps = np.subtract(grey[:, 1:], grey[:, :-1], dtype=np.int16)
-    up, down = steps >= contrast, steps <= -contrast
-    if not (up.any() and down.any()):
+    # The border repeats the edge, so that no window has to check where it is.
+    padded = np.pad(grey, _BORDER, "edge")
+    reached = np.zeros(padded.shape, dtype=np.uint8)
+    if not _find(padded, contrast, reached):
         return None
-    drawn = np.zeros(grey.shape, dtype=bool)
-    for width in range(1, _WIDEST + 1):
-        rows, before = (up[:, :-width] & down[:, width:]).nonzero()
-        # Two pixels on the left of each candidate, its own, and two on its right.
-        columns = (before[:, None] + np.arange(-1, width + 3)).clip(0, grey.shape[1] - 1)
-        across = grey[rows[:, None], columns].astype(np.int16)
-        peak = across[:, 2:-2].max(axis=1)
-        left = across[:, 2] - across[:, 1] >= _ABRUPT * (peak - across[:, :2].min(axis=1))
-        right = across[:, -3] - across[:, -2] >= _ABRUPT * (peak - across[:, -2:].min(axis=1))
-        drawn[rows[left & right, None], columns[left & right, 2:-2]] = True
-    if not drawn.any():
-        return None
+    return reached[_BORDER:-_BORDER, _BORDER:-_BORDER] > 0
 
-    from scipy import ndimage
 
-    height = ndimage.white_tophat(grey, _WIDEST + 2)
-    ink = ndimage.maximum_filter(grey * drawn, 2 * _FOLLOWED + 1)
-    alike = (height >= contrast // 2) & (grey >= ink.astype(np.int16) - contrast // 2)
-    found: NDArray[np.bool_] = ndimage.binary_dilation(drawn, np.ones((3, 3)), _FOLLOWED, alike)
+@kernel
+def _find(grey: NDArray[np.uint8], contrast: int, reached: NDArray[np.uint8]) -> int:
+    """Sets `reached` to 1 where a stroke is abrupt, and to 1 more with each step along the mark."""
+    height, width = grey.shape
+    queue = np.empty(grey.size, dtype=np.int32)
+    found = 0
+    for row in range(_BORDER, height - _BORDER):
+        line = grey[row]
+        for first in range(_BORDER, width - _BORDER):
+            if signed(line[first]) - signed(line[first - 1]) >= contrast:
+                for column in range(first, first + _stroke_width(line, first, contrast)):
+                    if not reached[row, column]:
+                        reached[row, column], queue[found] = 1, row * width + column
+                        found += 1
+    done = 0
+    while done < found:
+        y, x = queue[done] // width, queue[done] % width
+        done += 1
+        if reached[y, x] > _FOLLOWED:
+            break
+        for row in range(max(y - 1, _BORDER), min(y + 2, height - _BORDER)):
+            for column in range(max(x - 1, _BORDER), min(x + 2, width - _BORDER)):
+                if not reached[row, column] and _is_ink(grey, reached, row, column, contrast // 2):
+                    reached[row, column], queue[found] = reached[y, x] + 1, row * width + column
+                    found += 1
     return found
+
+
+@inlined
+def _stroke_width(line: NDArray[np.uint8], first: int, contrast: int) -> int:
+    """Of the stroke that starts with a step up at `first`; 0 if it is not abrupt on both sides."""
+    rise, left = (
+        signed(line[first]) - signed(line[first - 1]),
+        min(line[first - 2], line[first - 1]),
+    )
+    width, peak = 0, 0.0
+    for last in range(first, first + _WIDEST):
+        peak = max(peak, float(line[last]))
+        fall, right = (
+            signed(line[last]) - signed(line[last + 1]),
+            min(line[last + 1], line[last + 2]),
+        )
+        if fall >= max(contrast, _ABRUPT * (peak - right)) and rise >= _ABRUPT * (peak - left):
+            width = last - first + 1
+    return width
+
+
+@inlined
+def _is_ink(
+    grey: NDArray[np.uint8], reached: NDArray[np.uint8], row: int, column: int, slack: int
+) -> bool:
+    """As bright as the strokes nearby, and thin: every square around it has a darker pixel."""
+    own = signed(grey[row, column])
+    for y in range(row - _FOLLOWED, row + _FOLLOWED + 1):
+        for x in range(column - _FOLLOWED, column + _FOLLOWED + 1):
+            if reached[y, x] == 1 and signed(grey[y, x]) - slack > own:
+                return False
+    side = _WIDEST + 2
+    for top in range(row - side + 1, row + 1):
+        for left in range(column - side + 1, column + 1):
+            darkest = own
+            for y in range(top, top + side):
+                for x in range(left, left + side):
+                    darkest = min(darkest, signed(grey[y, x]))
+            if own - darkest < slack:
+                return False
+    return True
