@@ -25,6 +25,8 @@ BREAST = DATA / "breast_usg"
 CT_CASES = 50
 LONG_COHORT = 3000
 SONOMICS = Path(sys.executable).with_name("sonomics")
+_COHORT_TOLERANCE = 1e-3
+"""pictologics reads axes in another order, so a resampled value near a half can round otherwise."""
 
 
 def run(command, threads, variables=()):
@@ -86,7 +88,7 @@ def cohorts(threads, folder, interpreter):
             "goal": 2,
             "ours": own_best,
             "theirs": other_best,
-            **compare_values(own, other, unlike=LEVEL_COUNT),
+            **compare_values(own, other, _COHORT_TOLERANCE, LEVEL_COUNT),
         }
 
 

@@ -16,6 +16,7 @@ ROUNDS = 5
 SECONDS_PER_TURN = 0.1
 SECONDS_PER_PEER = 2.5
 """A peer that does not compile is not called again once it has taken this long."""
+_LOADING_SECONDS = 2
 _COMPILING = ("sonomics", "pictologics")
 
 
@@ -43,12 +44,21 @@ class Side:
     def _has_had_enough(self):
         return sum(self.times[self.tool in _COMPILING :]) > SECONDS_PER_PEER
 
+    def has_compiled(self):
+        return self.tool in _COMPILING and self.times[0] - min(self.times) > _LOADING_SECONDS
+
     def result(self):
         return {"seconds": min(self.times), "bytes": self.peak}
 
 
-def time_workload(workload, threads, folder, interpreter, long):
-    """The table's lines. PyRadiomics has no threads, so it runs with one only."""
+def time_workload(*arguments):
+    """The table's lines. Compiling would count as peak memory, so a run that did is repeated."""
+    lines, compiled = _time_once(*arguments)
+    return _time_once(*arguments)[0] if compiled else lines
+
+
+def _time_once(workload, threads, folder, interpreter, long):
+    """PyRadiomics has no threads, so it runs with one only."""
     pairings = [
         each
         for each in workload.pairings
@@ -74,16 +84,20 @@ def time_workload(workload, threads, folder, interpreter, long):
             for each in sides.values():
                 each.take_turn()
 
+        lines = []
         for pairing, (ours, theirs) in zip(pairings, pairs, strict=True):
             with np.load(ours.values_file) as own, np.load(theirs.values_file) as other:
                 values = compare_values(own, other, pairing.tolerance, pairing.unlike)
-            yield {
-                "workload": workload.name,
-                "features": pairing.features,
-                "threads": threads,
-                "peer": pairing.peer,
-                "goal": pairing.goal,
-                "ours": ours.result(),
-                "theirs": theirs.result(),
-                **values,
-            }
+            lines.append(
+                {
+                    "workload": workload.name,
+                    "features": pairing.features,
+                    "threads": threads,
+                    "peer": pairing.peer,
+                    "goal": pairing.goal,
+                    "ours": ours.result(),
+                    "theirs": theirs.result(),
+                    **values,
+                }
+            )
+    return lines, any(each.has_compiled() for each in sides.values())

@@ -44,7 +44,7 @@ def is_cached(compiled: Callable[..., Any]) -> bool:
 
 def _cached(function: Function, **options: Any) -> Function:
     # No kernel is called through a C pointer, so that wrapper need not be compiled.
-    compile_ = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-    dispatcher = compile_(function)
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(**options)(function)
     dispatcher._cache = KernelCache(dispatcher)
     return cast(Function, dispatcher)

@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Iterator
 from enum import EnumType
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numba.core import types
@@ -44,7 +44,7 @@ def _facts(value: Any, seen: list[FunctionType]) -> object:
         case CodeType():
             return value.co_code, value.co_names, value.co_varnames, _facts(value.co_consts, seen)
         case types.BaseTuple():
-            return str(value), getattr(value, "fields", None), _facts(value.types, seen)
+            return str(value), getattr(value, "fields", None), _facts(list(cast(Any, value)), seen)
         case types.Type():
             return str(value)
         case EnumType():

@@ -43,7 +43,7 @@ def _median_by_sorting(pixels: Pixels, window: list[int]) -> Pixels:
     windows = sliding_window_view(
         pixels.astype(np.float32) if pixels.itemsize < 4 else pixels, window
     )
-    medians = np.empty(windows.shape[: pixels.ndim], pixels.dtype)
+    medians: Pixels = np.empty(windows.shape[: pixels.ndim], pixels.dtype)
     size = prod(window)
     step = _SORTED_AT_ONCE // (size * medians.shape[-1]) + 1
     for plane in np.ndindex(medians.shape[:-2]):
