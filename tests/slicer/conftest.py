@@ -7,6 +7,7 @@ from strict_qt import errors
 slicer_host.install()
 
 from driving import click, opened  # noqa: E402
+from LesionRadiomicsLib.state import State  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -37,4 +38,5 @@ def panel(lasting_panel):
     """On an empty scene, with the worker of the test before."""
     yield lasting_panel
     slicer.mrmlScene.Clear()
+    lasting_panel.session.change(**vars(State()))
     assert not errors

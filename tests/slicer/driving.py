@@ -40,14 +40,13 @@ def wait_until(condition, seconds=300):
 
 
 def settle(panel):
-    """Until nothing has been going on for longer than the panel's own timers take."""
-    last_busy = time.monotonic()
+    """Until the panel has been idle for some turns of the event loop, which outlast its timers."""
+    idle_turns = 0
 
     def is_quiet():
-        nonlocal last_busy
-        if panel.session.task or panel.session.upkeep:
-            last_busy = time.monotonic()
-        return time.monotonic() - last_busy > 0.1
+        nonlocal idle_turns
+        idle_turns = 0 if panel.session.task or panel.session.upkeep else idle_turns + 1
+        return idle_turns > 15
 
     wait_until(is_quiet)
 

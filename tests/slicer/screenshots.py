@@ -9,6 +9,7 @@ from driving import (
     go_to,
     opened,
     photograph,
+    tick,
     type_in,
 )
 
@@ -32,6 +33,7 @@ def test_the_four_parts(panel, tmp_path):
     cohort = go_to(panel, "cohort")
     type_in(cohort.entries["cohort"], cases / "cohort.csv")
     click(panel, cohort.extract)
+    tick(cohort.study.positive, "malignant")
     click(panel, cohort.study.train)
     cohort.entries["cohort"].line.text = "thyroid/cohort.csv"  # without this machine's folders
     photograph(panel, FOLDER / "slicer-cohort.png")

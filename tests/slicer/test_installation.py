@@ -44,7 +44,7 @@ def test_a_failed_installation_leaves_the_earlier_one(new_panel, packages, tmp_p
     assert "There is no copy of Sonomics at" in refusal(panel, panel.setup.again)
     type_in(panel.setup.source, tmp_path)
     assert "nothing was changed" in refusal(panel, panel.setup.again)
-    assert "not installable" in panel.header.details.plainText
+    assert "not installable" in panel.header.details.toPlainText()
     assert panel.measure.measure.visible
     assert [path.name for path in packages.parent.iterdir() if path.name != "sample-results"] == [
         "packages"
@@ -77,5 +77,5 @@ def test_a_broken_installation_is_named(tmp_path, monkeypatch):
     with opened(tmp_path) as panel:
         settle(panel)
         assert "could not start" in seen(panel.header.notice)
-        assert "No module named 'sonomics'" in panel.header.details.plainText
+        assert "No module named 'sonomics'" in panel.header.details.toPlainText()
         assert panel.session.logic.worker.pid is None

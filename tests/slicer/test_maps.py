@@ -21,20 +21,20 @@ def test_each_map_lies_over_the_image(panel):
     assert len(slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")) == 1 + 4, "the second run's"
 
     window = slicer.util.arrayFromVolume(volume)[0, 15:22, 21:28]
-    np.testing.assert_allclose(slicer.util.arrayFromVolume(nodes[0])[0, 3, 4], window.mean(), 1e-6)
+    np.testing.assert_allclose(slicer.util.arrayFromVolume(nodes[1])[0, 3, 4], window.mean(), 1e-6)
     np.testing.assert_allclose(nodes[0].GetOrigin(), (-0.2 * 20, -0.2 * 15, 0))
     assert (view.GetBackgroundVolumeID(), view.GetForegroundVolumeID()) == (
         volume.GetID(),
         nodes[0].GetID(),
     )
 
-    pick(maps.shown, 3)
+    pick(maps.shown, 2)
     maps.opacity.value = 25
     assert maps.shown.widget.currentText == "two: Contrast (co-occurrence)"
-    assert (view.GetForegroundVolumeID(), view.GetForegroundOpacity()) == (nodes[3].GetID(), 0.25)
+    assert (view.GetForegroundVolumeID(), view.GetForegroundOpacity()) == (nodes[2].GetID(), 0.25)
     low, high = map(float, seen(maps.scale).split())
     np.testing.assert_allclose(
-        (low, high), np.percentile(slicer.util.arrayFromVolume(nodes[3]), [1, 99]), 0.01
+        (low, high), np.percentile(slicer.util.arrayFromVolume(nodes[2]), [1, 99]), 0.01
     )
 
     choose(panel, *speckled())

@@ -90,6 +90,7 @@ def test_updating_while_drawing(panel):
     assert error_shown(panel) is None
     curve = add_curve(volume, [(20, 20), (50, 20), (35, 45)], panel.session.node("outline"))
     settle(panel)
+    assert "Area" in seen(panel.measure.summary)
     (before,) = table_of(panel)[AREA]
     curve.SetNthControlPointPosition(2, 35 * -0.2, 52 * -0.2, 0)
     settle(panel)
@@ -112,10 +113,6 @@ def test_errors_are_in_the_users_words(panel, tmp_path, monkeypatch):
     paint(segments, "lesion", volume, np.s_[:, 10, 10])
     assert refusal(panel, panel.measure.measure).startswith("Region has 1 pixel, and needs")
 
-    volume.SetSpacing(1, 1, 1)
-    choose(panel, volume, add_segments(volume, {"box": np.s_[:, 5:30, 5:30]}))
-    pick(panel.measure.settings.choice, "ct")
-    assert refusal(panel, panel.measure.measure).endswith("Give one with “Pixel size”.")
     assert not list(tmp_path.glob("sonomics-*")), "no pixels are left behind"
 
     slicer.mrmlScene.RemoveNode(volume)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from tempfile import mkdtemp
 
 import numpy as np
 import slicer
@@ -25,7 +26,8 @@ from scenes import add_segments, speckled
 
 def reopen(bundle):
     slicer.mrmlScene.Clear()
-    assert slicer.mrmlScene.ReadFromMRB(str(bundle), False)
+    unpacked = mkdtemp(dir=bundle.parent)
+    assert slicer.app.applicationLogic().OpenSlicerDataBundle(str(bundle), unpacked)
 
 
 def test_saving_and_reopening(packages, tmp_path):
@@ -49,7 +51,9 @@ def test_saving_and_reopening(packages, tmp_path):
         assert slicer.mrmlScene.WriteToMRB(str(bundle))
 
         slicer.mrmlScene.Clear()
-        assert panel.session.state == type(state)()
+        carried = panel.session.state
+        assert (carried.model, carried.settings) == (state.model, "generic")
+        assert carried.pixel_size is carried.measurement is carried.prediction is None
         assert not panel.measure.summary.visible
         reopen(bundle)
         assert panel.session.state == state

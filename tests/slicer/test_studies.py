@@ -27,7 +27,7 @@ from driving import (
     type_in,
 )
 from LesionRadiomicsLib.panel.wording import feature
-from scenes import save, speckled
+from scenes import add_segments, save, speckled
 from strict_qt import unwrap
 
 
@@ -72,6 +72,11 @@ def test_a_first_prediction_is_three_clicks_away(panel, packages, tmp_path):
     assert "called" not in seen(panel.predict.verdict), "it was another lesion's"
     click(panel, panel.predict.predict)
     assert "unlike those that the model learnt from" in seen(panel.predict.verdict), "it is noise"
+
+    volume, _ = speckled()
+    volume.SetSpacing(1, 1, 1)
+    choose(panel, volume, add_segments(volume, {"box": np.s_[:, 5:30, 5:30]}))
+    assert refusal(panel, panel.predict.predict).endswith("Give the pixel size with “Pixel size”.")
 
     with answering("getOpenFileName", image):
         assert "not a whole Sonomics model" in refusal(panel, panel.predict.model.buttons[0])

@@ -6,7 +6,7 @@ import numpy as np
 import slicer
 import vtk
 
-from LesionRadiomicsLib.jobs import Data
+from LesionRadiomicsLib.jobs import CancelledError, Data
 from LesionRadiomicsLib.lesion import Lesion
 from LesionRadiomicsLib.outlines import SEGMENTATION
 from LesionRadiomicsLib.volumes import RAS_TO_LPS, Node
@@ -35,6 +35,8 @@ def feature_table(measurement: Data, table: Node = None) -> Node:
 
 def map_volume(written: Data, lesion: Lesion) -> Node:
     """It covers the region's box, moves with the image, and is clear outside the region."""
+    if not slicer.mrmlScene.IsNodePresent(lesion.volume):
+        raise CancelledError
     values = np.load(written["file"])
     name = slicer.mrmlScene.GenerateUniqueName(written["name"])
     node = slicer.util.addVolumeFromArray(values, lesion.box_to_ras(written["corner"]), name)

@@ -1,7 +1,7 @@
 """What the panel keeps in the scene, as JSON in its parameter node."""
 
 import json
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 
 from LesionRadiomicsLib.jobs import Data, PanelError
 from LesionRadiomicsLib.volumes import Node
@@ -50,10 +50,18 @@ class State:
     method: str = "default"
     study: Data | None = None
 
+    def without_lesion(self) -> "State":
+        """Settings, model and cohort serve the next patient too. These must not."""
+        return replace(
+            self, regions=None, pixel_size=None, covariates={}, measurement=None, prediction=None
+        )
+
     @classmethod
-    def read(cls, node: Node) -> "State":
+    def read(cls, node: Node) -> "State | None":
+        if not (text := node.GetParameter(_PARAMETER)):
+            return None
         try:
-            stored = json.loads(node.GetParameter(_PARAMETER) or '{"format": 1}')
+            stored = json.loads(text)
             is_newer = stored["format"] > FORMAT
         except (KeyError, TypeError, ValueError):
             raise PanelError("The Sonomics settings saved in this scene are damaged.") from None

@@ -65,7 +65,7 @@ def pixel_size(volume: Node) -> list[float] | None:
 def was_reversed(volume: Node) -> bool:
     """Slicer reverses the slices of a left-handed file, which changes wavelet features."""
     path = _file_of(volume, _VOLUMES)
-    stored = path and _stored_ijk_to_ras(path, path.stat().st_mtime_ns)
+    stored = _stored_ijk_to_ras(path, path.stat().st_mtime_ns) if path else None
     return stored is not None and bool(
         np.linalg.det(stored) < 0 < np.linalg.det(ijk_to_ras(volume))
     )

@@ -20,7 +20,7 @@ _START = (
 )
 _BUSY_POLL_MS, _IDLE_POLL_MS = 5, 500
 _CANCEL_SECONDS = 1.0
-_UPKEEP = ("choices", "warm_up")
+_UPKEEP = ("choices", "warm_up", "open_model")
 
 
 class _Request(NamedTuple):

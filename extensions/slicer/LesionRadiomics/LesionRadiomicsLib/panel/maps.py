@@ -73,7 +73,6 @@ class MapsPart:
 
     def _make(self) -> None:
         session, state = self._session, self._session.state
-        drawn_on = session.node("volume"), session.node("outline")
 
         def start() -> Job:
             return session.logic.make_maps(
@@ -84,13 +83,12 @@ class MapsPart:
             )
 
         def keep(maps: list[Node]) -> None:
-            if drawn_on == (session.node("volume"), session.node("outline")):
-                for earlier in session.nodes("map"):
-                    slicer.mrmlScene.RemoveNode(earlier)
-                session.refer("map", *maps)
-                self._lay_over(map_shown=0)
+            for earlier in session.nodes("map"):
+                slicer.mrmlScene.RemoveNode(earlier)
+            session.refer("map", *maps)
+            self._lay_over(map_shown=0)
 
-        session.run("Mapping", start, keep)
+        session.run("Mapping", start, self._selection.while_chosen(keep))
 
     def _lay_over(self, **fields: int) -> None:
         session = self._session

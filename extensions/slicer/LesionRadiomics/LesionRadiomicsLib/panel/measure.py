@@ -59,11 +59,11 @@ class MeasurePart:
         chosen = f": {len(state.families)} chosen" if state.families else ""
         self._families.text = f"Feature families{chosen}"
         self.live.checked = state.live
-        self.measure.enabled = self.export.enabled = session.is_idle
+        self.measure.enabled = session.is_idle
 
         measurement, words = state.measurement, ""
         is_current = bool(measurement and measurement["subject"] == self._subject)
-        if state.live and not is_current and self._asked != self._subject:
+        if state.live and not is_current and not (self._obstacle and self._asked == self._subject):
             self._follow_soon.start(0)
         if state.live and self._obstacle and not is_current:
             words = wording.quiet(wording.paragraphs(wording.message(self._obstacle)))
@@ -72,6 +72,7 @@ class MeasurePart:
         elif measurement:
             words = wording.quiet("The lesion or the settings have changed. Measure again.")
         widgets.show_text(self.summary, words)
+        self.export.enabled = is_current and session.is_idle
         self._outputs.visible = is_current or bool(
             state.live and measurement and not self._obstacle
         )
@@ -86,13 +87,13 @@ class MeasurePart:
         return job.adding(subject=self._asked)
 
     def _measure(self) -> None:
-        self._session.run("Measuring", self._start, self._keep)
+        self._session.run("Measuring", self._start, self._selection.while_chosen(self._keep))
 
     def _follow(self) -> None:
         """One measurement at a time, each of the newest outline."""
         session = self._session
-        if session.is_ready and session.is_idle and not session.upkeep:
-            session.run_aside(self._start, self._keep, self._hold)
+        if session.state.live and session.is_ready and session.is_idle and not session.upkeep:
+            session.run_aside(self._start, self._selection.while_chosen(self._keep), self._hold)
 
     def _keep(self, measurement: Data) -> None:
         session = self._session

@@ -91,7 +91,8 @@ class PredictPart:
 
     def _predict(self) -> None:
         session = self._session
-        session.run("Predicting", self._start, lambda result: session.change(prediction=result))
+        keep = self._selection.while_chosen(lambda result: session.change(prediction=result))
+        session.run("Predicting", self._start, keep)
 
     def _start(self) -> Job:
         state = self._session.state

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import qt
 import slicer
@@ -69,6 +70,11 @@ class Selection:
         except PanelError:
             return None
 
+    def while_chosen(self, then: Callable[[Any], None]) -> Callable[[Any], None]:
+        """Drops a result that arrives after the user has gone on to another lesion."""
+        chosen = self._watched
+        return lambda result: then(result) if self._watched == chosen else None
+
     def choose(self, volume: Node, outline: Node) -> None:
         self._pick_volume(volume)
         self._pick_outline(outline)
@@ -109,6 +115,9 @@ class Selection:
             session.state.pixel_size,
         )
         if [volume, outline] != self._watched:
+            if [volume] != self._watched[:1]:
+                for listener in self.on_new_image:
+                    listener()
             self._watch([volume, outline])
         self.volume.setCurrentNode(volume)
         self.outline.setCurrentNode(outline)
@@ -132,15 +141,12 @@ class Selection:
         self._change(pixel_size=round(first, self.size.decimals) if is_set else None)
 
     def _pick_volume(self, node: Node) -> None:
-        """A pixel size or a patient's details must never pass on to the next image."""
         if self._is_new("volume", node):
-            for listener in self.on_new_image:
-                listener()
-            self._change(pixel_size=None, covariates={})
+            self._change(**vars(self._session.state.without_lesion()))
 
     def _pick_outline(self, node: Node) -> None:
         if self._is_new("outline", node):
-            self._change(regions=None)
+            self._change(regions=None, measurement=None, prediction=None)
 
     def _is_new(self, role: str, node: Node) -> bool:
         """The table and maps of the earlier lesion stay in the scene, and are not replaced."""

@@ -40,11 +40,9 @@ class Session:
         self._parameter_node = parameter_node
         self._is_refreshing = False
         self._unreadable: PanelError | None = None
-        self._scene_number = 0
         logic.worker.on_idle_death = self.fail
         scene = slicer.mrmlScene
         self._observers = [
-            scene.AddObserver(scene.StartCloseEvent, self._leave_scene),
             scene.AddObserver(scene.EndCloseEvent, self.restore),
             scene.AddObserver(scene.EndImportEvent, self.restore),
         ]
@@ -67,6 +65,7 @@ class Session:
         if self.is_listening:
             self.state = replace(self.state, **fields)
             if self._unreadable is None:
+                self.notice = None
                 self.state.write(self._parameter_node())
             self.refresh()
 
@@ -94,10 +93,11 @@ class Session:
                 self._is_refreshing = False
 
     def restore(self, *_: object) -> None:
-        """Take up the state of the scene that is open now."""
+        """Take up the state of the scene that is open now, or else carry on without a lesion."""
         self.notice = self._unreadable = None
         try:
-            self.state = State.read(self._parameter_node())
+            self.state = State.read(self._parameter_node()) or self.state.without_lesion()
+            self.state.write(self._parameter_node())
         except PanelError as error:
             self.state, self._unreadable = State(), error
             self.notice = Notice(str(error), is_error=True)
@@ -139,16 +139,11 @@ class Session:
         for observer in self._observers:
             slicer.mrmlScene.RemoveObserver(observer)
         self.on_refresh.clear()
-        self._scene_number += 1
         self.logic.close()
 
     def _offer(self, choices: Data) -> None:
         self.choices = choices
         self.run_aside(self.logic.warm_up, lambda _: None, lambda _: None)
-
-    def _leave_scene(self, *_: object) -> None:
-        self._scene_number += 1
-        self.logic.worker.cancel()
 
     def _start(
         self,
@@ -161,18 +156,16 @@ class Session:
         except Exception as error:  # noqa: BLE001 - in a slot, Slicer would only print it
             otherwise(as_panel_error(error))
             return None
-        scene_number = self._scene_number
 
         def end() -> None:
             self.upkeep = [each for each in self.upkeep if each is not job]
             if self.task and self.task.job is job:
                 self.task = None
             self.status = self.logic.installation.status
-            if scene_number == self._scene_number or then == self._offer:
-                if job.error:
-                    otherwise(job.error)
-                else:
-                    then(job.result)
+            if job.error:
+                otherwise(job.error)
+            else:
+                then(job.result)
             self.refresh()
 
         job.on_progress += self.on_progress

@@ -64,7 +64,12 @@ def tint(label: Widget, kind: str) -> None:
 
 def button(title: str, action: Callable[[], None], *, is_main: bool = False) -> Widget:
     widget = qt.QPushButton(title)
-    widget.connect("clicked(bool)", lambda: action())
+
+    def press() -> None:
+        widget.setFocus()  # On macOS a click alone does not, and typed text would go unheard.
+        action()
+
+    widget.connect("clicked(bool)", press)
     if is_main:
         widget.styleSheet = "QPushButton { font-weight: bold; padding: 6px 12px; }"
     return widget
