@@ -122,14 +122,16 @@ def start_up(threads):
     )
 
 
-def training(threads, folder, long):
+def training(threads, long):
     with TemporaryDirectory() as scratch:
         table = Path(scratch, "features.csv")
         run([SONOMICS, "extract", BREAST, "-o", table], len(CORES))
-        train = [SONOMICS, "train", "-o", folder / "study", "-j", threads]
+        train = [SONOMICS, "train", "-o", Path(scratch, "study"), "-j", threads]
         trained = run([*train, table, "--target", "Classification"], threads)
         yield _line("`train`, BrEaST's 252 tumours", threads, 30, trained)
-        predicted = run([sys.executable, __file__, folder / "study", Path(scratch, "s")], threads)
+        predicted = run(
+            [sys.executable, __file__, Path(scratch, "study"), Path(scratch, "s")], threads
+        )
         predicted["seconds"] = float(Path(scratch, "s").read_text())
         yield _line("`predict`, one image, model loaded", threads, 0.05, predicted)
         if long:

@@ -32,7 +32,7 @@ def run_group(group, threads, arguments):
     elif group == "start":
         yield from commands.start_up(threads)
     elif group == "train":
-        yield from commands.training(threads, folder, long)
+        yield from commands.training(threads, long)
     for workload in WORKLOADS:
         if workload.name.replace(":", " ").split()[0] == group:
             yield from time_workload(workload, threads, folder, python_of, long)
