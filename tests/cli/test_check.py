@@ -1,6 +1,3 @@
-import base64
-import io
-
 import numpy as np
 import pytest
 from PIL import Image as Pillow
@@ -10,7 +7,7 @@ from typer.testing import CliRunner
 import sonomics
 from sonomics.cases import read_case
 from sonomics.cli import app
-from sonomics.report.lesion import lesion_picture
+from sonomics.report.lesion import surroundings
 
 MASK = np.pad(np.full((20, 30), 255, dtype=np.uint8), ((20, 24), (25, 25)))
 
@@ -80,13 +77,15 @@ def test_bins_that_do_not_suit_are_reported(tmp_path, sound):
     assert "Bins of width 25" in found.problems[0].message
 
 
-def test_a_picture_never_shows_the_banner():
-    screen = np.pad(np.tile(tissue(0), (3, 3)), 30)
-    screen[18:26, 40:200:3] = 255  # as thin and bright as text
+def test_a_picture_shows_neither_the_screen_nor_a_banner():
+    screen = np.pad(np.tile(tissue(0), (3, 3)), ((70, 10), (10, 10)))
+    screen[:22] = 250  # a solid banner, which could pass for tissue
+    screen[50:58, 40:200:3] = 255  # as thin and bright as text
     mask = np.zeros_like(screen)
-    mask[32:120, 60:160] = 1
+    mask[72:250, 30:230] = 1
     case = read_case(screen, mask)
-    uri = lesion_picture(case.scan, case.regions[0])
-    picture = np.asarray(Pillow.open(io.BytesIO(base64.b64decode(uri.partition(",")[2]))))
-    assert picture[:35].max() < 20
-    assert picture[80:].mean() > 80
+    grey, inside, *_ = surroundings(case.scan, case.regions[0])
+    above = int(inside.any(axis=1).argmax()) - 2
+    assert above > 30
+    assert grey[:above].max() == 0
+    assert grey[inside].mean() > 80

@@ -10,9 +10,7 @@ from typer.testing import CliRunner
 
 import sonomics
 from sonomics.api.table_source import feature_table
-from sonomics.cases import Grid, Image, Region, Scan
 from sonomics.cli import app
-from sonomics.report.replication.pictures import example_of
 from sonomics.simulation import write_ct_cohort
 
 SAMPLES = Path(__file__).parents[2] / "sample_cases"
@@ -96,12 +94,3 @@ def test_a_papers_recipe_brings_its_preset_and_scores_an_image(cohort, tmp_path)
 def test_an_unknown_paper_is_refused_with_the_nearest(cohort):
     with pytest.raises(sonomics.SettingsError, match="Did you mean 'haji2019'"):
         sonomics.replicate("haji2018", cohort, "diagnosis")
-
-
-def test_no_picture_shows_the_banner_of_a_frame():
-    pixels = np.zeros((100, 120), dtype=np.uint8)
-    pixels[:9] = 255
-    scan = Scan(Image(pixels, Grid.plain(pixels.shape)))
-    near = Region.from_mask("near", np.ones((70, 70)), (11, 20))
-    assert example_of(scan, near, 0).pixels.max() == 0
-    assert example_of(scan, Region.from_mask("all", np.ones(pixels.shape)), 0) is None

@@ -11,16 +11,16 @@ from typing import Any
 import pandas as pd
 
 import sonomics
-from sonomics.api.examples import find_examples
+from sonomics.api.drafts import drafts_in
 from sonomics.api.table_source import TableSource, feature_table, is_table
-from sonomics.api.train import _drafts_in
 from sonomics.cohort import CohortOptions
 from sonomics.cohort.columns import FAILED
 from sonomics.cohort.progress import Progress, progress_bar
 from sonomics.cohort.tables import write_table
 from sonomics.errors import SettingsError, StudyError
+from sonomics.report.originals import Originals
 from sonomics.report.replication.page import Context, experiment_report, ranking_report
-from sonomics.report.replication.pictures import Example
+from sonomics.report.replication.pictures import Example, find_examples
 from sonomics.settings import load_settings
 from sonomics.study.dataset import Dataset, assemble
 from sonomics.study.design import plan_splits
@@ -85,7 +85,7 @@ class Replication:
         """Write report.html, results.csv and metrics.json."""
         _refuse_study(Path(folder))
         metrics = json.dumps(self.metrics, indent=2, allow_nan=False) + "\n"
-        with _drafts_in(Path(folder)) as drafts:
+        with drafts_in(Path(folder)) as drafts:
             (drafts / "report.html").write_text(self.report(), encoding="utf-8")
             (drafts / "metrics.json").write_text(metrics, encoding="utf-8")
             write_table(self.results, drafts / "results.csv")
@@ -168,7 +168,8 @@ def replicate(
 
     table, examples = tables[papers[0].name], []
     if not (is_ranking or isinstance(cohort, pd.DataFrame) or is_table(cohort)):
-        examples = find_examples(Path(cohort), options, table, found.data)
+        root = Path(cohort) if Path(cohort).is_dir() else Path(cohort).parent
+        examples = find_examples(table, found.data, Originals([root], None))
     simulated = "simulated" in map(spelling, cells_of(table, "source"))
     replication = Replication(
         found, Context(found.data, seed, simulated, sonomics.__version__), examples

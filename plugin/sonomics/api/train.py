@@ -2,24 +2,23 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 import sonomics
+from sonomics.api.drafts import drafts_in
 from sonomics.api.predict import Model
 from sonomics.api.study_inputs import Inputs, gather
 from sonomics.api.table_source import TableSource
 from sonomics.cohort import CohortOptions
 from sonomics.cohort.progress import Progress, progress_bar
 from sonomics.cohort.tables import write_table
-from sonomics.errors import SettingsError, StudyError
+from sonomics.errors import SettingsError
 from sonomics.settings import Settings
 from sonomics.study.evidence.findings import Findings, read_baselines
 from sonomics.study.evidence.permutation import shuffled_aucs
@@ -106,7 +105,7 @@ class Study:
         """Write report.html, its figures, model.sonomics, predictions.csv and metrics.json."""
         metrics = json.dumps(self.metrics, indent=2, allow_nan=False) + "\n"
         # An earlier study's files are replaced only once all the new ones are whole.
-        with _drafts_in(Path(folder)) as drafts:
+        with drafts_in(Path(folder)) as drafts:
             page, figures = self._report()
             (drafts / "report.html").write_text(page, encoding="utf-8")
             for name, svg in figures.items():
@@ -249,15 +248,3 @@ def _model_file(
 def _folders_of(*sources: TableSource | None) -> list[Path]:
     paths = [Path(each).absolute() for each in sources if isinstance(each, str | os.PathLike)]
     return [*(path if path.is_dir() else path.parent for path in paths), Path.cwd()]
-
-
-@contextmanager
-def _drafts_in(folder: Path) -> Iterator[Path]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder, prefix=".draft") as drafts:
-            yield Path(drafts)
-            for draft in list(Path(drafts).iterdir()):
-                draft.replace(folder / draft.name)
-    except OSError as error:
-        raise StudyError(f"Cannot write the study to {folder}: {error.strerror}.") from error

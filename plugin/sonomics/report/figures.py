@@ -36,7 +36,7 @@ def roc_figure(
 
     `operating_point` is a specificity and a sensitivity.
     """
-    with _style():
+    with house_style():
         figure, axes = _square("1 − specificity", "Sensitivity")
         axes.plot([0, 1], [0, 1], **_REFERENCE)
         false_rates, key = np.linspace(0, 1, 401), {}
@@ -50,12 +50,12 @@ def roc_figure(
             specificity, sensitivity = operating_point
             (key["At the threshold"],) = axes.plot(1 - specificity, sensitivity, "o", color=_INK)
         _legend(axes, key, "lower right")
-        return _svg(figure)
+        return as_svg(figure)
 
 
 def precision_recall_figure(curves: Curves) -> Markup:
     """Each curve, with the share of positive rows as its level of chance."""
-    with _style():
+    with house_style():
         figure, axes = _square("Sensitivity (recall)", "Positive predictive value (precision)")
         key = {}
         for number, (name, (y, scores)) in enumerate(curves.items()):
@@ -65,11 +65,11 @@ def precision_recall_figure(curves: Curves) -> Markup:
             axes.axhline(y.mean(), **_REFERENCE | {"color": _pen(number)["color"]})
         if len(key) > 1:
             _legend(axes, key, "best")
-        return _svg(figure)
+        return as_svg(figure)
 
 
 def calibration_figure(curves: Mapping[str, Calibration]) -> Markup:
-    with _style():
+    with house_style():
         figure, axes = _square("Predicted probability", "Observed share")
         axes.plot([0, 1], [0, 1], **_REFERENCE)
         key = {}
@@ -79,13 +79,13 @@ def calibration_figure(curves: Mapping[str, Calibration]) -> Markup:
             (key[name],) = axes.plot(predicted, observed, marker="o", markersize=5, **pen)
         if len(key) > 1:
             _legend(axes, key, "upper left")
-        return _svg(figure)
+        return as_svg(figure)
 
 
 def decision_figure(curves: Curves) -> Markup:
     """Each curve's net benefit, beside those of acting on every lesion and on none."""
     thresholds = np.linspace(0.01, 0.95, 95)
-    with _style():
+    with house_style():
         figure, axes = _square("Threshold probability", "Net benefit")
         key = {}
         for number, (name, (y, scores)) in enumerate(curves.items()):
@@ -97,12 +97,12 @@ def decision_figure(curves: Curves) -> Markup:
         key["Act on none"] = axes.axhline(0, color=_INK, linewidth=0.8)
         axes.set_ylim(-0.12 * max(outcomes), (1.1 + 0.08 * len(curves)) * max(outcomes))
         _legend(axes, key, "upper right")
-        return _svg(figure)
+        return as_svg(figure)
 
 
 def scores_figure(scores: Mapping[str, Matrix], label: str, threshold: float | None) -> Markup:
     """How each class's held-out probabilities are spread."""
-    with _style():
+    with house_style():
         figure, axes = _square(label, "Share of the class (%)")
         key: dict[str, Artist] = {}
         for number, (name, values) in enumerate(scores.items()):
@@ -117,7 +117,7 @@ def scores_figure(scores: Mapping[str, Matrix], label: str, threshold: float | N
         axes.margins(y=0.3)
         axes.autoscale(axis="y")
         _legend(axes, key, "upper right")
-        return _svg(figure)
+        return as_svg(figure)
 
 
 def _square(xlabel: str, ylabel: str) -> tuple[Figure, Axes]:
@@ -140,7 +140,7 @@ def _legend(axes: Axes, key: Mapping[str, Artist], place: Any) -> None:
 
 
 @contextmanager
-def _style() -> Iterator[None]:
+def house_style() -> Iterator[None]:
     """Matplotlib's defaults and ours, whatever the caller has set."""
     with mpl.rc_context(), warnings.catch_warnings():
         mpl.rcdefaults()
@@ -165,7 +165,7 @@ def _style() -> Iterator[None]:
         yield
 
 
-def _svg(figure: Figure) -> Markup:
+def as_svg(figure: Figure) -> Markup:
     buffer = io.StringIO()
     figure.savefig(
         buffer, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])

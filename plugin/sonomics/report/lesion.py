@@ -14,16 +14,18 @@ from PIL import Image as Pillow
 from sonomics.cases import Grid, Image, Region, Scan
 from sonomics.imaging.grey_scale import grey_values, grey_window
 from sonomics.imaging.screen import Screen, Shown
-from sonomics.imaging.view import grow
 
 _OUTLINE = (80, 255, 120)
 _COLOURS = {Shown.OVERLAY: (255, 0, 255), Shown.MARK: (255, 60, 0), Shown.OUTSIDE: (16, 48, 96)}
 _SOFT_TISSUE_HU = (-160.0, 240.0)
 _LEAST_MARGIN = 16
+_BANNER = 0.1
+"""A banner can look like tissue, so the margin stays out of this share of each side."""
 
 
 class Surroundings(NamedTuple):
     grey: NDArray[np.uint8]
+    """Black wherever it is not tissue."""
     inside: NDArray[np.bool_]
     shown: NDArray[np.uint8]
     spacing: tuple[float, ...]
@@ -33,7 +35,13 @@ def surroundings(scan: Scan, region: Region) -> Surroundings:
     """The region and a third of its size around it. Of a volume, the slice where it is largest."""
     image, region = _plane_of(scan.image, region)
     margin = max(max(region.inside.shape) // 3, _LEAST_MARGIN)
-    box = grow(region.box, (margin, margin), image.grid.shape)
+    box = tuple(
+        slice(
+            min(own.start, max(own.start - margin, round(_BANNER * length))),
+            max(own.stop, min(own.stop + margin, round((1 - _BANNER) * length))),
+        )
+        for own, length in zip(region.box, image.grid.shape, strict=True)
+    )
     pixels = image.pixels[box]
     is_flat = sum(length > 1 for length in scan.image.grid.shape) == 2
     if is_flat and scan.modality not in ("CT", "MR", "PT"):
@@ -41,7 +49,8 @@ def surroundings(scan: Scan, region: Region) -> Surroundings:
     else:
         shown = np.zeros(pixels.shape, dtype=np.uint8)
     window = _SOFT_TISSUE_HU if scan.modality == "CT" else grey_window(pixels)
-    return Surroundings(grey_values(pixels, window), region.within(box), shown, image.grid.spacing)
+    grey = np.where(shown == Shown.TISSUE, grey_values(pixels, window), np.uint8(0))
+    return Surroundings(grey, region.within(box), shown, image.grid.spacing)
 
 
 def lesion_picture(scan: Scan, region: Region, *, size: int = 240, coloured: bool = False) -> str:
@@ -57,7 +66,7 @@ def lesion_picture(scan: Scan, region: Region, *, size: int = 240, coloured: boo
         picture = Pillow.fromarray(mask.astype(np.uint8) * 255)
         return np.asarray(picture.resize((width, height), Pillow.Resampling.BILINEAR))
 
-    tissue = Pillow.fromarray(np.where(shown == Shown.TISSUE, grey, 0).astype(np.uint8))
+    tissue = Pillow.fromarray(grey)
     colour = np.array(tissue.resize((width, height), Pillow.Resampling.BILINEAR).convert("RGB"))
     for kind, paint in _COLOURS.items() if coloured else ():
         if (mask := shown == kind).any():

@@ -1,16 +1,18 @@
-"""Finds the images behind a feature table's rows, and draws them."""
+"""Finds the images behind a feature table's rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from sonomics.cases import Region, Scan
 from sonomics.cohort.cells import to_number
 from sonomics.cohort.measuring import Task, measure
 from sonomics.errors import SonomicsError
 from sonomics.extraction import Extractor
-from sonomics.report.lesion import lesion_picture
 from sonomics.settings import load_settings
+
+Lesion = tuple[Scan, Region]
 
 COLUMNS = ("image", "mask", "frame", "image_digest", "mask_digest")
 # A table's paths start at its cohort's folder, which is seldom far below the table's own.
@@ -25,9 +27,9 @@ class Originals:
         reading = {key: settings[key] for key in ("mask", "frame") if settings and key in settings}
         self._settings = reading | {"features": {"firstorder": ["Mean"]}, "bins": {"count": 2}}
 
-    def picture(self, row: Mapping[str, Any]) -> str | None:
+    def find(self, row: Mapping[str, Any]) -> Lesion | None:
         """`row` has the table's `COLUMNS`."""
-        if not all(row[name] for name in ("image", "mask", "image_digest", "mask_digest")):
+        if not all(row.get(name) for name in ("image", "mask", "image_digest", "mask_digest")):
             return None
         tried = set()
         for folder in self._candidates():
@@ -36,9 +38,9 @@ class Originals:
                 continue
             tried.add((image, mask))
             with suppress(OSError, SonomicsError):
-                if image.exists() and mask.exists() and (drawn := self._draw(image, mask, row)):
+                if image.exists() and mask.exists() and (found := self._read(image, mask, row)):
                     self._folders = list(dict.fromkeys([folder, *self._folders]))
-                    return drawn
+                    return found
         return None
 
     def _candidates(self) -> Iterator[Path]:
@@ -48,9 +50,9 @@ class Originals:
                 with suppress(OSError):
                     yield from folder.glob(pattern)
 
-    def _draw(self, image: Path, mask: Path, row: Mapping[str, Any]) -> str | None:
+    def _read(self, image: Path, mask: Path, row: Mapping[str, Any]) -> Lesion | None:
         extractor = Extractor(load_settings(self._settings))
-        number = to_number(str(row["frame"]))
+        number = to_number(str(row.get("frame")))
         frame = None if number is None else int(number)
         for at, result in enumerate(measure(extractor, Task(image=image, mask=mask, frame=frame))):
             if (result.image_digest, result.mask_digest) == (
@@ -58,5 +60,5 @@ class Originals:
                 row["mask_digest"],
             ):
                 case = extractor.read(image, mask, frame=frame)
-                return lesion_picture(case.scan_of(case.regions[at]), case.regions[at])
+                return case.scan_of(case.regions[at]), case.regions[at]
         return None

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from sonomics.features import parse_column
 from sonomics.report import checklists, figures, originals
 from sonomics.report.characteristics import characteristics, lesion_size
+from sonomics.report.lesion import lesion_picture
 from sonomics.report.pages import render
 from sonomics.report.wording import in_plain_words, kind_of
 from sonomics.study.evidence.findings import ENOUGH_PATIENTS, Findings
@@ -138,5 +139,5 @@ def _mistakes(findings: Findings, images: originals.Originals) -> Iterator[dict[
                 "call": called[row],
                 "probability": of_truth[row] / scored.repeats,
                 "baselines": {column: own[column] for column in findings.baselines},
-                "picture": images.picture(own),
+                "picture": lesion_picture(*lesion) if (lesion := images.find(own)) else None,
             }

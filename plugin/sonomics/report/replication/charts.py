@@ -8,7 +8,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sonomics.report.figures import COLOURS, _style, _svg, roc_figure
+from sonomics.report.figures import COLOURS, as_svg, house_style, roc_figure
 from sonomics.study.forms import Matrix
 from sonomics.study.replication.descriptions import Profile
 from sonomics.study.replication.experiment import Pair, Tested
@@ -154,10 +154,10 @@ def _strips(axes: Axes, by_class: Sequence[Matrix], classes: Sequence[str]) -> N
 
 
 def _chart(draw: Callable[..., None], *, panels: int = 1, legend: bool = False) -> Markup:
-    with _style():
+    with house_style():
         figure = Figure(figsize=(_WIDTH_INCHES, 3.2), layout="constrained")
         draw(*figure.subplots(1, panels, squeeze=False)[0])
         if legend:
             entries = figure.axes[0].get_legend_handles_labels()
             figure.legend(*entries, loc="outside upper center", ncols=len(entries[0]))
-        return _svg(figure)
+        return as_svg(figure)

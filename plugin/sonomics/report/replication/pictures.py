@@ -1,4 +1,4 @@
-"""Pictures of lesions and of their preprocessing. None shows the edge of a frame."""
+"""Pictures of lesions and of their preprocessing."""
 
 import base64
 import io
@@ -6,26 +6,27 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from PIL import Image as Pillow
 from scipy.ndimage import binary_erosion
 from scipy.signal import fftconvolve
 from skimage.filters import gabor_kernel
 
-from sonomics.cases import Grid, Image, Region, Scan
+from sonomics.cases import Grid, Image, Region
 from sonomics.imaging.filters import make_filter
 from sonomics.imaging.filters.gaborbank import GaborBank
 from sonomics.imaging.frame import framed
-from sonomics.imaging.grey_scale import Window, grey_window
+from sonomics.imaging.grey_scale import EIGHT_BIT, Window
 from sonomics.imaging.haar import BANDS, haar_step
-from sonomics.imaging.view import View, grow
+from sonomics.imaging.view import View
+from sonomics.report.lesion import surroundings
+from sonomics.report.originals import Originals
 from sonomics.settings import load_settings
+from sonomics.study.dataset import Dataset
 from sonomics.study.forms import Matrix
 
-_SURROUNDINGS = 0.2
-"""Of the lesion's size, on each side."""
-_EDGE = 0.1
-"""Of the frame, on each side. Scanners burn names and dates in there."""
+_PER_CLASS = 4
 _OUTLINE = (255, 214, 10)
 _LARGE, _SMALL = 320, 110
 
@@ -51,25 +52,17 @@ class Strip(NamedTuple):
     columns: int = 4
 
 
-def example_of(scan: Scan, region: Region, row: int) -> Example | None:
-    """None for a lesion that reaches the edge of its frame. Of a volume, the largest slice."""
-    shape, sides = scan.image.grid.shape[-2:], region.box[-2:]
-    middle = [slice(round(_EDGE * length), round((1 - _EDGE) * length)) for length in shape]
-    if any(s.start < m.start or s.stop > m.stop for s, m in zip(sides, middle, strict=True)):
-        return None
-    margin = 1 + round(_SURROUNDINGS * max(region.inside.shape[-2:]))
-    view = region.box[:-2] + tuple(
-        slice(max(side.start, limit.start), min(side.stop, limit.stop))
-        for side, limit in zip(grow(sides, (margin, margin), shape), middle, strict=True)
-    )
-    pixels, inside = (
-        each.reshape(-1, *each.shape[-2:])
-        for each in (scan.image.pixels[view], region.within(view))
-    )
-    largest = inside.sum(axis=(1, 2)).argmax()
-    fixed = load_settings("ct").grey_window if scan.modality == "CT" else None
-    window = fixed or grey_window(scan.image.pixels)
-    return Example(row, np.nan_to_num(pixels[largest].astype(np.float64)), inside[largest], window)
+def find_examples(table: pd.DataFrame, data: Dataset, originals: Originals) -> list[Example]:
+    """Some lesions of each class, of different patients, at random but always the same."""
+    rows = table.set_index("id")
+    one_a_patient = np.random.default_rng(0).permutation(np.unique(data.groups, True)[1])
+    examples = []
+    for code in (0, 1):
+        for row in one_a_patient[data.y[one_a_patient] == code][:_PER_CLASS].tolist():
+            if lesion := originals.find(dict(rows.loc[data.ids[row]].dropna())):
+                grey, inside, *_ = surroundings(*lesion)
+                examples.append(Example(row, grey.astype(np.float64), inside, EIGHT_BIT))
+    return examples
 
 
 def outlined(example: Example, caption: str = "") -> Picture:
