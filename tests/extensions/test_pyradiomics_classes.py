@@ -123,7 +123,7 @@ def test_a_keyword_sets_the_grey_window(make, steps):
     image, mask = case("hounsfield")
     extractor = make({"featureClass": {"smoothness": []}}, greyWindow=(-160, 240), **steps)
     theirs = features(extractor.execute(image, mask))
-    ours = extract(image, mask, settings="ct")
+    ours = extract(image, mask, settings={"extends": "generic", "grey_window": [-160, 240]})
     assert theirs == {name: value for name, value in ours.items() if "_smoothness_" in name}
 
 

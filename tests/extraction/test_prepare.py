@@ -49,6 +49,17 @@ def test_resampling_equals_scipy_on_a_centred_grid(seed, shape, method):
     np.testing.assert_allclose(whole(result), expected, atol=1e-6)
 
 
+@pytest.mark.parametrize("thickness", [0.5, 0.625, 5])
+@pytest.mark.parametrize("at", range(3, 6))
+def test_an_outline_on_one_slice_stays_on_it(thickness, at):
+    image = np.arange(9, dtype=np.int16)[:, None, None] * np.full((40, 40), 10, dtype=np.int16)
+    mask = np.zeros(image.shape, dtype=bool)
+    mask[at, 10:30, 10:30] = True
+    values = sonomics.extract(image, mask, spacing=(thickness, 0.5, 0.5), settings="ct")
+    assert values["original_firstorder_Mean"] == 10 * at
+    assert values["original_shape_VoxelVolume"] == pytest.approx(100 * thickness)
+
+
 def test_an_image_without_a_pixel_size_is_not_resampled():
     result = prepared(np.eye(8), np.ones((8, 8)), resample={"spacing": 2})
     assert result.image.grid.shape == (8, 8)

@@ -38,6 +38,12 @@ class AddedClass(RadiomicsFeaturesBase):  # type: ignore[misc]
             {each.name: True for each in self.family.features if each.default}
         )
 
+    def execute(self) -> Any:
+        if self.inputImage.GetDimension() not in self.family.dimensions:
+            self.logger.warning("The class %s is for 2D images, and is left out.", self.name)
+            return {}
+        return super().execute()
+
     def _initVoxelBasedCalculation(self) -> None:
         raise sonomics.SettingsError(
             f"the class {self.name} describes a whole region, and gives no maps in PyRadiomics. "

@@ -131,5 +131,5 @@ def _resampled(
     if settings.as_pyradiomics:
         margin = settings.crop_margin or 0
         return *resample_pyradiomics.resampled(image, outline, settings.resample, margin), None
-    resampler = Resampler(image.grid, settings.resample)
+    resampler = Resampler(image.grid, settings.resample, outline.inside.shape)
     return resampler.image(image), resampler.region(outline), gaps and resampler.labels(gaps)

@@ -24,8 +24,10 @@ _ROUNDING = 1e-6
 class Resampler:
     """Interpolates one axis after the other, and only the box that is asked for."""
 
-    def __init__(self, source: Grid, how: Resample) -> None:
-        spacing = new_spacing(source, how)
+    def __init__(self, source: Grid, how: Resample, region_shape: tuple[int, ...]) -> None:
+        # An outline on one slice says nothing of the lesion's depth, and could fall between slices.
+        pairs = zip(new_spacing(source, how), source.spacing, region_shape, strict=True)
+        spacing = tuple(old if extent == 1 else new for new, old, extent in pairs)
         self._how = how
         self._source = source
         self._strides = [new / old for new, old in zip(spacing, source.spacing, strict=True)]
