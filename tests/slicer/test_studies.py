@@ -64,7 +64,7 @@ def test_a_first_prediction_is_three_clicks_away(panel, packages, tmp_path):
     assert "are like those of the lesions" in seen(panel.predict.verdict)
     assert feature(row["drivers"].split()[0]) in seen(panel.predict.verdict)
     metrics = json.loads(Path(session.state.model).with_name("metrics.json").read_bytes())
-    assert f"lesion malignant from {metrics['threshold']:.0%}" in seen(panel.predict.verdict)
+    assert f"threshold for malignant is {metrics['threshold']:.0%}" in seen(panel.predict.verdict)
     assert f"ROC curve {metrics['auc']:.2f}" in seen(panel.predict.performance)
     assert "Trained on simulated scans" in seen(panel.predict.performance)
 

@@ -36,7 +36,8 @@ def extract(
     values = {
         name: sorted(value for value in set(map(spelling, cells)) if not is_missing(value))
         for name, cells in table.cells.items()
-        if name not in RESERVED and not name.startswith(CASE_DIAGNOSTICS)
+        if name not in (*RESERVED, chosen.spacing_column, "frame")
+        and not name.startswith(CASE_DIAGNOSTICS)
     }
     return {
         "table": output,

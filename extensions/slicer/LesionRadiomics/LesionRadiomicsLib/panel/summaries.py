@@ -101,7 +101,7 @@ def _verdict(region: str, scored: Data, model: Data) -> str:
         shares = (f"{escape(name)} {_percent(p)}" for name, p in scored["probabilities"].items())
         basis = f"All classes: {', '.join(shares)}. The call allows for how common each one is."
     else:
-        basis = f"The model calls a lesion {subject} from {scored['threshold']:.0%}."
+        basis = f"The model's threshold for {subject} is {scored['threshold']:.0%}."
     if scored["unusual"]:
         far = ", ".join(escape(feature(each["feature"])) for each in scored["unusual_features"])
         likeness = (

@@ -17,7 +17,7 @@ _FAMILIES = {
     "glszm": "size zones",
     "ivh": "intensity-volume histogram",
     "localintensity": "local intensity",
-    "lymphnode": "lymph node",
+    "lymphnode": "axes and hilum",
     "mazda": "MaZda",
     "ngldm": "IBSI's dependence",
     "ngtdm": "neighbourhood difference",
