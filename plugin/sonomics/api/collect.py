@@ -12,6 +12,7 @@ import SimpleITK as sitk
 
 from sonomics.api.viewing import with_colour
 from sonomics.cases import Image, ImageSource, read_case
+from sonomics.cases.itk_paths import itk_path
 from sonomics.cohort.sheets import Sheet, find_column, read_sheet
 from sonomics.cohort.writers import check_writable, defuse, write_lines
 from sonomics.errors import CohortError, InputError
@@ -59,7 +60,7 @@ def add_to_cohort(
     try:
         with TemporaryDirectory(dir=root, prefix=".draft") as drafts:
             for role, pixels in zip(_ROLES, images, strict=True):
-                sitk.WriteImage(pixels, Path(drafts, f"{role}.nrrd"), True, 1)
+                sitk.WriteImage(pixels, itk_path(Path(drafts, f"{role}.nrrd")), True, 1)
             _refuse_repeat(Path(drafts), root, sheet)
             for role in _ROLES:
                 (root / row[role]).parent.mkdir(exist_ok=True)

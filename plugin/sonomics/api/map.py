@@ -8,6 +8,7 @@ import numpy as np
 import SimpleITK as sitk
 
 from sonomics.cases import Image, ImageSource
+from sonomics.cases.itk_paths import itk_path
 from sonomics.cohort.progress import Progress, progress_bar
 from sonomics.errors import InputError, SettingsError, SonomicsError, suggest
 from sonomics.extraction import Extractor
@@ -92,7 +93,7 @@ def save_maps(
         with progress_bar(progress) as report:
             for done, name in enumerate(maps, 1):
                 written.append(Path(folder, name + _SUFFIXES[format]))
-                sitk.WriteImage(_to_write(maps, name, crop), written[-1], True, 1)
+                sitk.WriteImage(_to_write(maps, name, crop), itk_path(written[-1]), True, 1)
                 if overlay:
                     written.append(Path(folder, f"{name}.png"))
                     overlay.save(name, written[-1])

@@ -1,5 +1,7 @@
 """The `sonomics` command. Each command is a thin function that imports its work when it runs."""
 
+import io
+import os
 import sys
 from typing import Annotated
 
@@ -52,6 +54,11 @@ def _sonomics(
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":  # in which Python cannot spell größe.png
+        command = [sys.executable, "-P", "-m", "sonomics", *sys.argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has a formula's Greek
     try:
         app(prog_name="sonomics")
     except SonomicsError as error:

@@ -12,6 +12,7 @@ from sonomics.cohort.measuring import Result, Task, cause_of, measure
 from sonomics.cohort.options import CohortOptions
 from sonomics.cohort.progress import Progress
 from sonomics.cohort.xlsx import check_fits
+from sonomics.errors import CohortError
 from sonomics.extraction import Extractor, needs_compiling
 from sonomics.settings import Settings, default_preset, load_settings
 
@@ -31,6 +32,7 @@ def run_cohort(
 
     Without a dispatcher, everything is measured in this thread, and nothing is kept.
     """
+    _refuse_garbled_names(cohort)
     for remark in cohort.remarks:
         progress(remark, 0, 0)
     headers = _read_headers(cohort)
@@ -64,6 +66,17 @@ def run_cohort(
     results.update(zip((entry.id for entry in ready), measured, strict=True))
     rows = [(entry, result) for entry in cohort.entries for result in results[entry.id]]
     return assemble(cohort, keep_largest(rows) if options.largest else rows, settings, features)
+
+
+def _refuse_garbled_names(cohort: Cohort) -> None:
+    """An archive from another system can leave bytes in a name that no table can hold as text."""
+    for entry in cohort.entries:
+        try:
+            f"{entry.image}{entry.mask}".encode()
+        except UnicodeEncodeError:
+            raise CohortError(
+                f"The name of {entry.image!a} or of its mask is not valid text. Rename it."
+            ) from None
 
 
 def _other_columns(cohort: Cohort, settings: Settings) -> int:

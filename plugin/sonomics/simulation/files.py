@@ -16,6 +16,7 @@ from PIL.PngImagePlugin import PngInfo
 from pydicom import Dataset, uid
 
 from sonomics.cases.image import Grid, Image
+from sonomics.cases.itk_paths import itk_path
 
 NOTICE = "Simulated by Sonomics; not a patient"
 
@@ -52,7 +53,7 @@ def write_png(path: Path, pixels: NDArray[np.uint8]) -> None:
 def write_nrrd(path: Path, pixels: NDArray[Any], spacing_mm: tuple[float, ...]) -> None:
     image = Image(pixels, Grid.plain(pixels.shape, spacing_mm)).to_sitk()
     image.SetMetaData("description", NOTICE)
-    sitk.WriteImage(image, path, useCompression=True)
+    sitk.WriteImage(image, itk_path(path), useCompression=True)
 
 
 def write_manifest(path: Path, rows: Sequence[Mapping[str, object]]) -> Path:

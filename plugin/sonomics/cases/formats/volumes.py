@@ -17,6 +17,7 @@ from sonomics.cases import limits
 from sonomics.cases.formats import memory, nifti
 from sonomics.cases.formats.nrrd import NrrdHeader, segments_in
 from sonomics.cases.image import Grid
+from sonomics.cases.itk_paths import itk_path
 from sonomics.cases.raster import ALL_FRAMES, Frame, Header, Raster, long_sides
 from sonomics.cases.sources import data_file_of, metaimage_header, nrrd_header
 from sonomics.errors import InputError
@@ -80,7 +81,7 @@ def _reader(path: Path, kind: str) -> Iterator[sitk.ImageFileReader]:
         if kind == "MetaImage":
             _check_metaimage(path)
         _check_data_file(path)
-        reader.SetFileName(str(nifti.layout_of(path).header if kind == "NIfTI" else path))
+        reader.SetFileName(itk_path(nifti.layout_of(path).header if kind == "NIfTI" else path))
         with _quietly():
             reader.ReadImageInformation()
         limits.check_size(reader.GetSize()[::-1], path, reader.GetNumberOfComponents())
