@@ -83,7 +83,8 @@ def test_one_slice_pairs_with_a_2d_mask_and_keeps_its_dimensions(axis):
     assert case.scan.image.grid.ndim == 3
 
 
-@given(st.floats(-3, 3), st.floats(0.4, 1.3))
+# ITK cannot invert a rotation by an angle such as 1e-304.
+@given(st.floats(-3, 3).map(lambda angle: round(angle, 9)), st.floats(0.4, 1.3))
 def test_resampling_a_crop_equals_resampling_the_whole(angle, step):
     image = placed(np.zeros((30, 40, 50), np.uint8), (0.7, 0.9, 1.1), (-17.03, -18.01, -16.07))
     blob = np.zeros((8, 9, 10), np.uint8)

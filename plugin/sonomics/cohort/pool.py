@@ -44,7 +44,7 @@ class Pool:
     @property
     def size(self) -> int:
         if self._jobs is None:
-            from loky import cpu_count  # which heeds the limits of containers and batch systems
+            from joblib import cpu_count  # which heeds the limits of containers and batch systems
 
             self._jobs = int(cpu_count())
         return self._jobs

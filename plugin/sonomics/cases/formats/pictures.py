@@ -79,7 +79,9 @@ def opened(source: Path | BytesIO, kind: str, name: object) -> Iterator[PIL.Imag
         # Pillow warns of damaged metadata, and of sizes that the limit refuses anyway.
         with (
             warnings.catch_warnings(action="ignore"),
-            PIL.Image.open(source, formats=[kind]) as picture,
+            # Given a path, Pillow before 13.1 maps a TIFF with its sides swapped if it is turned.
+            source.open("rb") if isinstance(source, Path) else source as stream,
+            PIL.Image.open(stream, formats=[kind]) as picture,
         ):
             limits.PIXELS.check(picture.width * picture.height, name)
             yield picture

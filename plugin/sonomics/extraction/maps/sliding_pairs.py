@@ -171,4 +171,4 @@ def _add_correlations(
 ) -> None:
     stack = room[: size * size * LANES].reshape(size, size, LANES)
     for lane, correlation in enumerate(maximal_correlations(stack, owners.size)):
-        totals[owners[lane], Pair.MAXIMAL_CORRELATION] += correlation
+        totals[owners[lane], Pair.MAXIMAL_CORRELATION.value] += correlation
