@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from sonomics.cases import ImageSource, Region, Scan
-from sonomics.errors import SettingsError, suggest
+from sonomics.errors import InputError, SettingsError, suggest
 from sonomics.extraction import Extractor
 from sonomics.extraction.diagnostics import diagnostics
 from sonomics.extraction.prepare import prepare
@@ -28,6 +28,10 @@ from sonomics.settings.parameter_file import (
 from sonomics.settings.typed import read_yaml
 
 _NAME = "RadiomicsFeatureExtractor"
+
+
+class CaseError(InputError, ValueError):
+    """Scripts skip a bad case by catching the ValueError that PyRadiomics raises."""
 
 
 class RadiomicsFeatureExtractor:
@@ -67,10 +71,13 @@ class RadiomicsFeatureExtractor:
         """The diagnostics and the features, or with `voxelBased` a SimpleITK map of each."""
         chosen = {"label": label, "label_channel": label_channel}
         extractor = self._extractor(**{k: v for k, v in chosen.items() if v is not None})
-        case = extractor.read(imageFilepath, maskFilepath)
-        if voxelBased:
-            return _maps(case.scan, case.regions[0], extractor.settings_for(case.scan))
-        measured = extractor.measure(case.scan, case.regions[0])
+        try:
+            case = extractor.read(imageFilepath, maskFilepath)
+            if voxelBased:
+                return _maps(case.scan, case.regions[0], extractor.settings_for(case.scan))
+            measured = extractor.measure(case.scan, case.regions[0])
+        except InputError as error:
+            raise CaseError(str(error)) from error
         # Scripts tell features from diagnostics by their being arrays.
         features = {name: np.array(value) for name, value in measured.values.items()}
         return OrderedDict(measured.diagnostics | features)

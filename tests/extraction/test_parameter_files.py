@@ -173,6 +173,13 @@ def test_a_script_moves_by_changing_one_import(radiomics):
         assert all(isinstance(ours[name], np.ndarray) for name in ours if name[0] != "d")
 
 
+def test_a_script_still_catches_a_bad_case_as_a_value_error():
+    image, mask = random_pair(np.random.default_rng(0))
+    with pytest.raises(ValueError, match="no label 77") as caught:
+        featureextractor.RadiomicsFeatureExtractor().execute(image, mask, label=77)
+    assert isinstance(caught.value, sonomics.InputError)
+
+
 def test_a_setting_is_never_ignored():
     with pytest.raises(sonomics.SettingsError, match="Did you mean 'binWidth'"):
         featureextractor.RadiomicsFeatureExtractor(binwidth=5)

@@ -43,7 +43,9 @@ def features(
         console.print("\n`sonomics features FAMILY` shows a family's formulas.")
     for chosen in chosen_families(*names) if names else ():
         console.print(chosen.name, style="bold")
-        console.print(f"{chosen.description}\nSource: {chosen.source}.")
+        console.print(chosen.description)
+        if chosen.source:
+            console.print(f"Source: {chosen.source}.")
         for kind, variants in chosen.variants.items():
             console.print(f"Variants by {kind}: {', '.join(variants)}.")
         console.print(_formulas(chosen))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage, the steps done, and their total. A total of 0 announces the stage alone."""
@@ -28,6 +29,8 @@ def progress_bar(enabled: bool | Progress) -> Iterator[Progress]:
     from rich.console import Console
 
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    # In a notebook without its widgets, Rich would print a warning in place of every update.
+    can_draw = find_spec("ipywidgets") if console.is_jupyter else console.is_terminal
     bars = rich.Progress(
         rich.TextColumn("{task.description}", markup=False),
         rich.BarColumn(),
@@ -35,7 +38,7 @@ def progress_bar(enabled: bool | Progress) -> Iterator[Progress]:
         rich.TimeRemainingColumn(elapsed_when_finished=True),
         console=console,
         redirect_stdout=False,
-        disable=not (console.is_terminal or console.is_jupyter),
+        disable=not can_draw,
     )
     tasks: dict[str, rich.TaskID] = {}
 
