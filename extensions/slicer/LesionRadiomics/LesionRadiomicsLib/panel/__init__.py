@@ -28,13 +28,18 @@ class Panel:
         self.predict = PredictPart(session, self.selection)
         self.cohort = CohortPart(session, self.selection)
         self.setup = Setup(session)
-        self._parts = (self.measure, self.maps, self.predict, self.cohort)
+        self._pages = [
+            self.measure.widget,
+            self.maps.widget,
+            self.predict.widget,
+            self.cohort.widget,
+        ]
 
         self.tabs = qt.QTabBar()
         for title in ("Measure", "Maps", "Predict", "Cohort"):
             self.tabs.addTab(title)
         self.tabs.connect("currentChanged(int)", lambda index: session.change(part=index))
-        self._body = column(self.tabs, self.selection.widget, *(p.widget for p in self._parts))
+        self._body = column(self.tabs, self.selection.widget, *self._pages)
         notice = text(quiet("Research software, not a medical device."))
         self.widget = column(self.header.widget, self._body, self.setup.widget, notice)
         self.widget.layout().addStretch(1)
@@ -54,6 +59,6 @@ class Panel:
         shown = self.session.state.part
         self.tabs.currentIndex = shown
         self._body.visible = self.session.is_ready
-        self.selection.widget.visible = self._parts[shown] is not self.cohort
-        for index, part in enumerate(self._parts):
-            part.widget.visible = index == shown
+        self.selection.widget.visible = self._pages[shown] is not self.cohort.widget
+        for index, page in enumerate(self._pages):
+            page.visible = index == shown
