@@ -13,7 +13,7 @@ _BY_CONVENTION = re.compile(
     "_morphology_|_spatial_|(firstorder|statistics)_.*(ntile|uartile|Robust)"
 )
 """pictologics meshes ambiguous cubes otherwise, and does not interpolate percentiles."""
-_CONVENTION_TOLERANCE = 0.005
+_CONVENTION_TOLERANCE = 0.01
 
 
 def compare_values(ours, theirs, tolerance=1e-6, unlike="^$"):

@@ -1,26 +1,34 @@
 """The quickest script that we can write on pictologics, from a manifest to a CSV table.
 
-`python cohort_script.py MANIFEST STEPS OUTPUT`. It loads its kernels once and then forks a
-one-threaded worker per core. Of a picture, it converts only the lesion's box.
+`python cohort_script.py MANIFEST STEPS OUTPUT`. It starts a one-threaded worker per core, and each
+imports pictologics, whose OpenMP does not survive a fork. Of a picture, it converts only the
+lesion's box.
 """
 
 import csv
 import json
-import multiprocessing
 import os
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import PIL.Image
-from pictologics import Image
 from tools import pipeline_of
 
 manifest, steps, output = sys.argv[1:]
-pipeline = pipeline_of({"original": json.loads(steps)})
+
+
+@cache
+def pipeline():
+    return pipeline_of({"original": json.loads(steps)})
 
 
 def read_pictures(image_file, mask_file):
+    from pictologics import Image
+
     mask = PIL.Image.open(mask_file)
     mask = mask.getchannel(0) if len(mask.getbands()) > 1 else mask
     box = mask.getbbox()
@@ -32,18 +40,17 @@ def read_pictures(image_file, mask_file):
 def measure(row):
     pair = row["image"], row["mask"]
     pair = read_pictures(*pair) if row["image"].endswith(".png") else pair
-    values = pipeline.run(*pair, config_names=["original"])["original"]
+    values = pipeline().run(*pair, config_names=["original"])["original"]
     return {"id": row["id"]} | {f"original_{name}": value for name, value in values.items()}
 
 
 with Path(manifest).open(newline="") as file:
-    first, *rest = csv.DictReader(file)
-table = [measure(first)]
+    rows = list(csv.DictReader(file))
 if (cores := len(os.sched_getaffinity(0))) == 1:
-    table += map(measure, rest)
+    table = list(map(measure, rows))
 else:
-    with multiprocessing.get_context("fork").Pool(cores) as pool:
-        table += pool.map(measure, rest)
+    with ProcessPoolExecutor(cores, get_context("fork")) as pool:
+        table = list(pool.map(measure, rows, chunksize=len(rows) // 50 + 1))
 with Path(output).open("w", newline="") as file:
     writer = csv.DictWriter(file, table[0])
     writer.writeheader()
