@@ -2,6 +2,9 @@
 
 import shutil
 
+import slicer
+from matplotlib import colormaps
+
 from driving import (
     REPOSITORY,
     SAMPLES,
@@ -16,6 +19,17 @@ from driving import (
 FOLDER = REPOSITORY / "docs" / "images"
 
 
+def add_viridis():
+    """Slicer reads this colour table from a file that the host lacks."""
+    node = slicer.vtkMRMLColorTableNode()
+    node.SetSingletonTag("FileViridis.txt")
+    node.SetTypeToUser()
+    node.SetNumberOfColors(256)
+    for index in range(256):
+        node.SetColor(index, *map(float, colormaps["viridis"](index)))
+    slicer.mrmlScene.AddNode(node)
+
+
 def test_before_installing(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     with opened(tmp_path) as panel:
@@ -23,6 +37,7 @@ def test_before_installing(tmp_path, monkeypatch):
 
 
 def test_the_four_parts(panel, tmp_path):
+    add_viridis()
     click(panel, panel.header.sample)
     for name, button in (("measure", "measure"), ("maps", "make"), ("predict", "predict")):
         click(panel, getattr(go_to(panel, name), button))

@@ -11,7 +11,7 @@ from LesionRadiomicsLib.lesion import Lesion
 from LesionRadiomicsLib.outlines import SEGMENTATION
 from LesionRadiomicsLib.volumes import RAS_TO_LPS, Node
 
-_MAP_COLOURS = ("vtkMRMLColorTableNodeFileViridis.txt", "vtkMRMLColorTableNodeReverseRainbow")
+_MAP_COLOURS = ("vtkMRMLColorTableNodeFileViridis.txt", "vtkMRMLColorTableNodeRainbow")
 _TEXT_COLUMNS = {"id": "region", "unit": "unit", "cause": "cause", "notes": "notes"}
 
 

@@ -108,7 +108,7 @@ def _colour_scale(display: Node) -> str:
     for index in range(0, colours.GetNumberOfColors(), 8):
         colours.GetColor(index, rgba := [0.0] * 4)
         red, green, blue = (round(255 * each) for each in rgba[:3])
-        cells.append(f'<td width="3%" bgcolor="#{red:02x}{green:02x}{blue:02x}">&nbsp;</td>')
+        cells.append(f'<td width="3.125%" bgcolor="#{red:02x}{green:02x}{blue:02x}">&nbsp;</td>')
     low, high = map(wording.number, (display.GetWindowLevelMin(), display.GetWindowLevelMax()))
     return (
         f'<table width="100%" cellspacing="0"><tr>{"".join(cells)}</tr></table>'
