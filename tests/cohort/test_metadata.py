@@ -26,6 +26,19 @@ def test_ids_join_as_text(tmp_path):
     assert ages(cohort) == {"007": 1, "7": 2, "NA": 3, "1E5": 4}
 
 
+@pytest.mark.parametrize(
+    ("names", "source"),
+    [(["p1 a", "p1 b", "p2 a"], "{patient} *"), (["p1/a", "p1/b", "p2/c"], "folder")],
+)
+def test_a_row_per_patient_joins_each_of_their_images(tmp_path, names, source):
+    sheet = save_text(tmp_path / "meta.csv", "Patient ID,age", "P2,60", "P1,30")
+    scans = save_pairs(tmp_path / "scans", *names)
+    with pytest.raises(CohortError, match="a row per patient"):
+        read_cohort(scans, CohortOptions(metadata=sheet))
+    entries = read_cohort(scans, CohortOptions(metadata=sheet, patient_from=source)).entries
+    assert [(e.patient, e.fields["age"]) for e in entries] == [("p1", 30), ("p1", 30), ("p2", 60)]
+
+
 def test_what_does_not_match_is_named(tmp_path):
     cohort = join(tmp_path, "ab", "id,age,Patient,spacing", "z,1,p9,1", "a,30,01,0.2")
     assert ages(cohort) == {"a": 30, "b": None}

@@ -11,6 +11,7 @@ from sonomics.cohort.cells import to_number, without_point_zero
 from sonomics.cohort.entries import Cohort, Entry, is_image_or_outline, some, stem, without_suffix
 from sonomics.cohort.fields import read_fields
 from sonomics.cohort.options import CohortOptions
+from sonomics.cohort.patients import is_in_the_path, name_patients
 from sonomics.cohort.sheets import Sheet, read_sheet
 from sonomics.errors import CohortError
 
@@ -38,7 +39,7 @@ class _Join:
 def join_metadata(cohort: Cohort, path: Path, options: CohortOptions) -> None:
     """Add the sheet's columns to the entries that it names."""
     sheet = read_sheet(path)
-    join = _best_join(sheet, cohort)
+    join = _best_join(sheet, cohort, options.patient_from)
     is_own = join.column in (sheet.find("id"), sheet.find("image"), sheet.find("mask"))
     fields = read_fields(sheet, options, skip=[join.column] if is_own else [])
 
@@ -70,13 +71,20 @@ def join_metadata(cohort: Cohort, path: Path, options: CohortOptions) -> None:
     cohort.remarks.append(remark)
 
 
-def _best_join(sheet: Sheet, cohort: Cohort) -> _Join:
+def _best_join(sheet: Sheet, cohort: Cohort, patient_from: str | None) -> _Join:
     joins = list(_joins(sheet, cohort))
+    if not joins and patient_from and is_in_the_path(patient_from):  # a row per patient, perhaps
+        patients = name_patients({"image": [e.image or None for e in cohort.entries]}, patient_from)
+        for entry, patient in zip(cohort.entries, patients, strict=True):
+            entry.patient = patient
+        joins = list(_joins(sheet, cohort))
     if not joins:
         example = cohort.entries[0]
         raise CohortError(
             f"No column of {sheet.name} tells the cohort's images apart by file name or id, such "
-            f"as {example.image!r} or {example.id!r}. Its headers are: {', '.join(sheet.columns)}."
+            f"as {example.image!r} or {example.id!r}. Its headers are: {', '.join(sheet.columns)}. "
+            "If it has a row per patient, say where the files name them, as with "
+            "--patient-from '{patient}_*' or --patient-from folder."
         )
     most = max(len(join.rows) for join in joins)
     joins = [join for join in joins if 2 * len(join.rows) >= most]

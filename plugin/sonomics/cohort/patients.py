@@ -70,6 +70,11 @@ def name_patients(columns: Mapping[str, Sequence[Cell]], source: str) -> list[st
     return [image and name_of(PurePosixPath(image.replace("\\", "/"))) for image in images]
 
 
+def is_in_the_path(source: str) -> bool:
+    """Whether `--patient-from` finds the patient in the image's folder or file name."""
+    return source == "folder" or _PLACEHOLDER in source
+
+
 def _text(cell: Cell) -> str | None:
     return None if cell is None else str(cell).strip() or None
 
