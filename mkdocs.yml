@@ -20,7 +20,7 @@ validation:
   anchors: warn
 
 nav:
-  - Sonomics: index.md
+  - Start here: index.md
   - Tutorials:
       - Command line: tutorial-command-line.md
       - Python: tutorial-python.md
