@@ -73,6 +73,17 @@ def test_random_images_masks_and_settings(radiomics, seed):
 
 
 @pytest.mark.parametrize(
+    "setting", [{}, {"symmetricalGLCM": False}, {"weightingNorm": "euclidean"}]
+)
+def test_more_levels_than_pixels(radiomics, setting):
+    pixels = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(14, 15)), 1)
+    image, mask = as_sitk(pixels, (0.5, 0.7)), as_sitk(np.tri(14, 15, 6) > 0, (0.5, 0.7))
+    given = parameters(("glcm", "glrlm"), binCount=600, **setting)
+    ours = sonomics.extract(image, mask, settings=given)
+    assert_same_features(ours, run_pyradiomics(given, image, mask))
+
+
+@pytest.mark.parametrize(
     "mask",
     [np.eye(6), np.eye(6)[::-1], np.indices((6, 6)).sum(axis=0) % 2, np.ones((6, 6))],
     ids=["diagonal", "antidiagonal", "chessboard", "whole"],

@@ -66,8 +66,8 @@ def test_pairs_and_runs(levels, data):
             runs[length, level] += 1
     walks, whole = Walks(lattice, flat, 1, highest), slice(None)
     assert counted(walks.runs(whole, offset)) == runs
-    assert (walks.pairs(whole, offset, False) == pairs).all()
-    assert (walks.pairs(whole, offset, True) == pairs + pairs.T).all()
+    assert (walks.pairs(whole, offset, False).matrix == pairs).all()
+    assert (walks.pairs(whole, offset, True).matrix == pairs + pairs.T).all()
     assert counted(walks.runs(whole, offset)) == runs  # now as they came with the pairs
 
 
@@ -110,7 +110,9 @@ def test_maximal_correlation_is_the_second_singular_value(levels):
         used = matrix[matrix.any(axis=1)][:, matrix.any(axis=0)]
         scaled = used / np.sqrt(np.outer(used.sum(axis=1), used.sum(axis=0)))
         expected = [*np.linalg.svd(scaled, compute_uv=False), 0][1]
-        assert maximal_correlation(matrix) == pytest.approx(expected, abs=1e-7)
+        cells = np.column_stack([*matrix.nonzero(), matrix[matrix > 0]])
+        for pairs_as in ((matrix, np.empty((0, 3))), (np.empty((0, 0)), cells)):
+            assert maximal_correlation(*pairs_as, levels) == pytest.approx(expected, abs=1e-7)
 
 
 def test_grey_tones_of_the_highest_levels_do_not_overflow():

@@ -1,5 +1,7 @@
 """The `sonomics` command. Each command is a thin function that imports its work when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -59,6 +61,9 @@ def main() -> None:
         os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal has a formula's Greek
+    # A command makes little garbage, and searching the libraries' objects for it takes 0.3 s.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="sonomics")
     except SonomicsError as error:

@@ -8,6 +8,7 @@ from math import isfinite, nan
 from typing import Any
 
 from sonomics.cases import LengthUnit, Region, Scan
+from sonomics.compiled.blas import one_blas_thread
 from sonomics.errors import InputError, UndefinedError
 from sonomics.extraction.diagnostics import diagnostics
 from sonomics.extraction.plan import Branch, Task
@@ -58,6 +59,7 @@ class _Job:
                 self.outcomes[task] = reason
 
 
+@one_blas_thread()
 def measure(
     scan: Scan,
     region: Region,

@@ -7,7 +7,7 @@ import numpy as np
 from sonomics.features.family import Family, Feature, Request, Values
 from sonomics.features.formulas.statistics import SLOTS, Stat, statistics
 from sonomics.features.sample import Sample
-from sonomics.imaging.discretise import assign_levels
+from sonomics.imaging.discretise import count_levels
 
 
 class _More(IntEnum):
@@ -40,7 +40,7 @@ def _of_intensities(sample: Sample, request: Request) -> Values:
 
 def _of_levels(sample: Sample, request: Request) -> Values:
     values, counts = sample.histogram
-    by_level = np.bincount(assign_levels(values, sample.edges), counts).astype(np.float64)[1:]
+    by_level = np.trim_zeros(count_levels(values, counts, sample.edges), "b")
     occupied = by_level.nonzero()[0]
     found = _describe(occupied.astype(np.float64) + 1, by_level[occupied], by_level)
     modes = np.flatnonzero(by_level == by_level.max()) + 1

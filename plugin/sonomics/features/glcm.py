@@ -1,10 +1,8 @@
 """Grey-level co-occurrence features, under PyRadiomics' names, and Clausi's three of them."""
 
 from collections.abc import Iterator
-from functools import reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sonomics.features.aggregation import (
     DIRECTED_VARIANTS,
@@ -19,6 +17,7 @@ from sonomics.features.formulas.cooccurrence import SLOTS, Pair, pair_features
 from sonomics.features.formulas.maximal_correlation import maximal_correlation
 from sonomics.features.sample import FIXED_SCALE, SCALES, Sample
 from sonomics.settings import Texture
+from sonomics.texture.along import Pairs, merge_pairs
 from sonomics.texture.lattice import Steps, directions
 
 
@@ -28,13 +27,13 @@ def cooccurrence(
     """Every `Pair` feature of a sample."""
     _, lowest, highest, top = sample.levels(scale)
 
-    def features(matrix: NDArray[np.float64]) -> Values | None:
-        values = pair_features(matrix, lowest, top)
+    def features(pairs: Pairs) -> Values | None:
+        values = pair_features(*pairs, lowest, top)
         if not values[Pair.COUNT]:
             return None
         if with_mcc:
             flat = lowest == highest
-            values[Pair.MAXIMAL_CORRELATION] = 1.0 if flat else maximal_correlation(matrix)
+            values[Pair.MAXIMAL_CORRELATION] = 1.0 if flat else maximal_correlation(*pairs)
         return values
 
     return mean_of(map(features, _matrices(sample, scale, how, texture)), SLOTS)
@@ -42,7 +41,7 @@ def cooccurrence(
 
 def _matrices(
     sample: Sample, scale: str | None, how: Aggregation, texture: Texture
-) -> Iterator[NDArray[np.float64]]:
+) -> Iterator[Pairs]:
     """One at a time, since with thousands of levels each is large."""
     walks = sample.walks(scale, max(texture.distances))
     steps = directions(sample.ndim, texture.distances, in_plane=how.in_plane)
@@ -51,7 +50,7 @@ def _matrices(
     for part in how.parts(walks.lattice):
         matrices = (walks.pairs(part, offset, texture.symmetric) for offset in offsets)
         if how.merged:
-            yield reduce(np.add, map(np.multiply, weights, matrices))
+            yield merge_pairs(matrices, weights)
         else:
             yield from matrices
 

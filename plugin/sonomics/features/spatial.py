@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sonomics.cases import Box
-from sonomics.compiled.blas import one_blas_thread
 from sonomics.features.family import Family, Feature, Request, Values
 from sonomics.features.formulas.autocorrelation import autocorrelation
 from sonomics.features.formulas.outline import Outline
@@ -29,8 +28,7 @@ def _compute(sample: Sample, request: Request) -> list[float]:
     flat = sample.histogram.values[0] == sample.histogram.values[-1]
     if flat or request.features.isdisjoint(("MoransI", "GearysC")):
         return [*found, np.nan, np.nan]
-    with one_blas_thread():
-        return [*found, *autocorrelation(sample.values, sample.inside, sample.spacing)]
+    return [*found, *autocorrelation(sample.values, sample.inside, sample.spacing)]
 
 
 def _centre(masses: NDArray[Any], box: Box) -> Values:

@@ -74,7 +74,7 @@ def calibration_figure(curves: Mapping[str, Calibration]) -> Markup:
         axes.plot([0, 1], [0, 1], **_REFERENCE)
         key = {}
         for number, (name, (predicted, observed, low, high)) in enumerate(curves.items()):
-            pen = _pen(number) | {"linewidth": 1.2}
+            pen: dict[str, Any] = _pen(number) | {"linewidth": 1.2}
             axes.vlines(predicted, low, high, color=pen["color"], alpha=0.45, linewidth=1.2)
             (key[name],) = axes.plot(predicted, observed, marker="o", markersize=5, **pen)
         if len(key) > 1:

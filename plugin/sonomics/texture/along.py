@@ -6,15 +6,44 @@ Coding vectorises, and leaves one scattered write per pixel. Counting lengths so
 of at least each length, and their differences the runs of exactly it, so no loop seeks a run's end.
 """
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from sonomics.compiled import kernel, signed
-from sonomics.texture.cells import Cells, occupied_cells
+from sonomics.texture.cells import Cells, merge_cells, occupied_cells, tally_cells
 from sonomics.texture.lattice import Lattice, Levels, Positions
 
 Table = NDArray[np.uint32]
 """Pixels by [code, level]."""
+
+
+_SMALL_TABLE, _CELLS_PER_PIXEL = 2**16, 32
+"""A larger table is nearly empty, and costs more than sorting the pairs."""
+_NO_MATRIX, _NO_CELLS = np.empty((0, 0)), np.empty((0, 3))
+
+
+class Pairs(NamedTuple):
+    """A co-occurrence matrix, either dense or as its occupied cells. The other of the two is empty.
+
+    Row and column 0 stand for the lowest level.
+    """
+
+    matrix: NDArray[np.float64]
+    cells: Cells
+    span: int
+
+
+def merge_pairs(directions: Iterable[Pairs], weights: NDArray[np.float64]) -> Pairs:
+    """Their weighted sum. Dense ones are added as they come, since each can be large."""
+    total, listed = _NO_MATRIX, []
+    for weight, pairs in zip(weights, directions, strict=True):
+        total = total + weight * pairs.matrix if total.size else weight * pairs.matrix
+        listed.append(pairs.cells)
+    cells = merge_cells(listed, weights) if any(map(len, listed)) else _NO_CELLS
+    return Pairs(total, cells, pairs.span)
 
 
 class Walks:
@@ -25,14 +54,20 @@ class Walks:
         self._flat, self._lowest, self._longest = flat, lowest, max(lattice.shape)
         self._runs: dict[tuple[int | None, int], Cells] = {}
 
-    def pairs(self, part: slice, offset: int, symmetric: bool) -> NDArray[np.float64]:
-        """For a stretch of the lattice's positions. Row 0 stands for the lowest level."""
-        positions = self.lattice.positions[part]
+    def pairs(self, part: slice, offset: int, symmetric: bool) -> Pairs:
+        """For a stretch of the lattice's positions."""
+        positions, span = self.lattice.positions[part], self.highest - self._lowest + 1
+        if self.highest**2 > _SMALL_TABLE + _CELLS_PER_PIXEL * positions.size:
+            here, after = self._flat[positions], self._flat[offset:][positions]
+            i, j = (levels[after != 0] - self._lowest for levels in (here, after))
+            if symmetric:
+                i, j = np.concatenate([i, j]), np.concatenate([j, i])
+            return Pairs(_NO_MATRIX, tally_cells(i, j), span)
         table = count_codes(
             self._flat, positions, offset, self.highest, self._longest, self.highest
         )
         self._runs[part.start, offset] = runs_in(table, self.highest)
-        return pairs_in(table, self._lowest, symmetric)
+        return Pairs(pairs_in(table, self._lowest, symmetric), _NO_CELLS, span)
 
     def runs(self, part: slice, offset: int) -> Cells:
         if (known := self._runs.get((part.start, offset))) is not None:

@@ -34,7 +34,7 @@ def tally_cells(sizes: NDArray[Any], levels: NDArray[Any]) -> Cells:
 
 
 def merge_cells(matrices: Sequence[Cells], weights: NDArray[np.float64]) -> Cells:
-    """The weighted sum of several matrices of runs."""
+    """The weighted sum of several matrices."""
     cells = np.concatenate(matrices)
     counts = cells[:, 2] * np.repeat(weights, [len(matrix) for matrix in matrices])
     width = int(cells[:, 1].max()) + 1

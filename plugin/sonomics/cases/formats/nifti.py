@@ -4,7 +4,6 @@ ITK would hold them twice, turn a rescaled CT into floats, read NaN as 0, and fi
 truncated file lacks.
 """
 
-import gzip
 import math
 import struct
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from isal import igzip
 from numpy.typing import NDArray
 
 from sonomics.cases.formats.planes import read_planes, rescaled, stacked
@@ -111,4 +111,4 @@ def _sform_steps(head: bytes, order: str) -> NDArray[np.float64] | None:
 def _opened(path: Path) -> BufferedIOBase:
     with path.open("rb") as stream:
         is_gzip = stream.read(3) == b"\x1f\x8b\x08" and path.suffix.lower() != ".img"
-    return gzip.open(path) if is_gzip else path.open("rb")
+    return igzip.IGzipFile(path) if is_gzip else path.open("rb")

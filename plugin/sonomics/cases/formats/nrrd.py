@@ -1,6 +1,5 @@
 """What a NRRD header says beyond what ITK passes on."""
 
-import gzip
 import math
 import re
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from isal import igzip
 from numpy.typing import NDArray
 
 from sonomics.cases import limits
@@ -62,7 +62,7 @@ class NrrdHeader:
         stored = dtype.newbyteorder(">" if self.fields.get("endian", "").lower() == "big" else "<")
         with self.path.open("rb") as file:
             file.seek(self.length)
-            stream = file if self._encoding == "raw" else gzip.GzipFile(fileobj=file)
+            stream = file if self._encoding == "raw" else igzip.IGzipFile(fileobj=file)
             planes = read_planes(stream, (*shape[:-1], shape[-1] * layers), stored)
             pixels = stacked(enumerate(planes), math.prod(shape[:-2]))
         return pixels.reshape(shape if layers == 1 else (*shape, layers))

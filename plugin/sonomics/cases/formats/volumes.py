@@ -4,7 +4,6 @@ import gzip
 import math
 import os
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
+from isal.igzip_lib import IsalError
 
 from sonomics.cases import limits
 from sonomics.cases.formats import memory, nifti
@@ -87,7 +87,7 @@ def _reader(path: Path, kind: str) -> Iterator[sitk.ImageFileReader]:
         limits.check_size(reader.GetSize()[::-1], path, reader.GetNumberOfComponents())
         _check_geometry(reader)
         yield reader
-    except (RuntimeError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+    except (RuntimeError, EOFError, gzip.BadGzipFile, IsalError) as error:  # type: ignore[misc]
         cause = re.sub(r"^.*\(0x\w+\): ", "", str(error).strip().splitlines()[-1])
         raise InputError(f"{path} is a truncated or damaged {kind} file: {cause}") from error
 

@@ -101,9 +101,10 @@ def add_merged_pairs(
                 if j:
                     merged[i - 1, j - 1] += weights[direction]
                     merged[j - 1, i - 1] += weights[direction] * symmetric
-        features = pair_features(merged, below + 1, top)
+        pairs = merged, np.empty((0, 3)), len(merged)
+        features = pair_features(*pairs, below + 1, top)
         if features[Pair.COUNT]:
-            features[Pair.MAXIMAL_CORRELATION] = maximal_correlation(merged) if with_mcc else 0.0
+            features[Pair.MAXIMAL_CORRELATION] = maximal_correlation(*pairs) if with_mcc else 0.0
             _add(totals[index], features)
 
 

@@ -116,7 +116,8 @@ def slide_pairs(
             if found > _SMALL:
                 alone = np.empty(found * found)
                 _gather(matrix, occupied[:found], symmetric, alone, signed(1))
-                out[Pair.MAXIMAL_CORRELATION] += maximal_correlation(alone.reshape(found, found))
+                dense, no_cells = alone.reshape(found, found), np.empty((0, 3))
+                out[Pair.MAXIMAL_CORRELATION] += maximal_correlation(dense, no_cells, len(dense))
                 continue
             lane = waiting[found]
             _gather(matrix, occupied[:found], symmetric, stacks[found][lane:], signed(LANES))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sonomics.compiled import inlined, kernel
 from sonomics.features.formulas.entropy import c_log_c, entropy_bits
+from sonomics.texture.cells import Cells
 
 
 class Pair(IntEnum):
@@ -52,34 +53,48 @@ Spread = tuple[float, float, float, float, float]
 
 
 @kernel
-def pair_features(matrix: NDArray[np.float64], lowest: int, levels: int) -> NDArray[np.float64]:
+def pair_features(
+    matrix: NDArray[np.float64], occupied: Cells, span: int, lowest: int, levels: int
+) -> NDArray[np.float64]:
     """Every `Pair` feature but the maximal correlation, on a scale of `levels` grey levels.
 
-    Row and column 0 of the matrix stand for the level `lowest`.
+    It takes the fields of `Pairs`, whose row and column 0 stand for the level `lowest`.
     """
-    span = len(matrix)
     rows, columns = np.zeros(span), np.zeros(span)
     sums, gaps = np.zeros(2 * span - 1), np.zeros(span)
-    total = most = squares = logs = 0.0
-    for i in range(span):
+    cells = 0.0, 0.0, 0.0, 0.0
+    for i in range(len(matrix)):
         for j in range(span):
-            count = matrix[i, j]
-            if count:
-                rows[i] += count
-                columns[j] += count
-                sums[i + j] += count
-                gaps[abs(i - j)] += count
-                most = max(most, count)
-                squares += count * count
-                logs += c_log_c(count)
-        total += rows[i]
+            if matrix[i, j]:
+                cells = _add_cell(cells, rows, columns, sums, gaps, i, j, matrix[i, j])
+    for k in range(len(occupied)):
+        i, j = int(occupied[k, 0]), int(occupied[k, 1])
+        cells = _add_cell(cells, rows, columns, sums, gaps, i, j, occupied[k, 2])
 
-    out = np.zeros(SLOTS)
+    out, total = np.zeros(SLOTS), cells[0]
     of_rows, of_columns = spread(rows, total), spread(columns, total)
-    cells = total, most, squares, logs
     add_joint_features(out, cells, of_rows, of_columns, spread(sums, total), lowest)
     add_gap_features(out, gaps, total, gap_weights(span, levels))
     return out
+
+
+@inlined
+def _add_cell(
+    cells: tuple[float, float, float, float],
+    rows: NDArray[np.float64],
+    columns: NDArray[np.float64],
+    sums: NDArray[np.float64],
+    gaps: NDArray[np.float64],
+    i: int,
+    j: int,
+    count: float,
+) -> tuple[float, float, float, float]:
+    rows[i] += count
+    columns[j] += count
+    sums[i + j] += count
+    gaps[abs(i - j)] += count
+    total, most, squares, logs = cells
+    return total + count, max(most, count), squares + count * count, logs + c_log_c(count)
 
 
 @inlined

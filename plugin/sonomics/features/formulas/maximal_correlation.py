@@ -8,23 +8,28 @@ the matrix, where a full decomposition would cost the cube of the level count.
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel, summing_kernel
+from sonomics.compiled import inlined, kernel, summing_kernel
+from sonomics.texture.cells import Cells
 
 _CHECK_EVERY = 3
 _SETTLED = 1e-14
 
 
 @summing_kernel
-def maximal_correlation(matrix: NDArray[np.float64]) -> float:
-    """For a matrix of counts with at least one pair."""
-    span = len(matrix)
+def maximal_correlation(matrix: NDArray[np.float64], cells: Cells, span: int) -> float:
+    """Takes the fields of `Pairs`, which must hold at least one pair."""
     per_row, scale = np.zeros(span), np.zeros(span)
-    for i in range(span):
+    for i in range(len(matrix)):
         row_total = 0.0
         for j in range(span):
             row_total += matrix[i, j]
             scale[j] += matrix[i, j]
-        per_row[i] = 1 / row_total if row_total else 0.0
+        per_row[i] = row_total
+    for k in range(len(cells)):
+        per_row[np.uint32(cells[k, 0])] += cells[k, 2]
+        scale[np.uint32(cells[k, 1])] += cells[k, 2]
+    for i in range(span):
+        per_row[i] = 1 / per_row[i] if per_row[i] else 0.0
 
     basis = np.empty((span + 1, span))
     vector, scaled = np.empty(span), np.empty(span)
@@ -57,7 +62,9 @@ def maximal_correlation(matrix: NDArray[np.float64]) -> float:
             newest[j] = vector[j] / length
             scaled[j] = newest[j] * scale[j]
             vector[j] = 0.0
-        for i in range(span):  # vector = BᵀB · newest, a row at a time
+        if len(cells):
+            _multiply_cells(cells, per_row, scaled, vector)
+        for i in range(len(matrix)):  # vector = BᵀB · newest, a row at a time
             if per_row[i]:
                 along = _dot(matrix[i], scaled) * per_row[i]
                 for j in range(span):
@@ -69,6 +76,21 @@ def maximal_correlation(matrix: NDArray[np.float64]) -> float:
     if steps == 0:
         return 0.0
     return singular_value(diagonal[:steps], coupling)
+
+
+@inlined
+def _multiply_cells(
+    cells: Cells,
+    per_row: NDArray[np.float64],
+    scaled: NDArray[np.float64],
+    vector: NDArray[np.float64],
+) -> None:
+    along = np.zeros(per_row.size)
+    for k in range(len(cells)):
+        along[np.uint32(cells[k, 0])] += cells[k, 2] * scaled[np.uint32(cells[k, 1])]
+    for k in range(len(cells)):
+        row = np.uint32(cells[k, 0])
+        vector[np.uint32(cells[k, 1])] += cells[k, 2] * along[row] * per_row[row]
 
 
 @kernel

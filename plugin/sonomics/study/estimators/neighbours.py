@@ -52,11 +52,12 @@ class LdaProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             raise ValueError("A discriminant needs two classes, and y has one class.")
         means = np.array([values[codes == code].mean(axis=0) for code in range(len(counts))])
         within = values - means[codes]
-        inverse = np.linalg.pinv(within.T @ within, hermitian=True, rtol=1e-12)
+        root = np.linalg.pinv(within, rtol=1e-6)  # the scatter's pseudo-inverse is root · rootᵀ
         between = (means - values.mean(axis=0)) * np.sqrt(counts)[:, None]
-        # The eigenvectors of inverse · betweenᵀ · between, from a small symmetric problem.
-        mixtures = np.linalg.eigh(between @ inverse @ between.T)[1][:, :0:-1]
-        axes = (inverse @ between.T @ mixtures).T[: values.shape[1]]
+        # The eigenvectors of that inverse · betweenᵀ · between, from a small symmetric problem.
+        whitened = between @ root
+        mixtures = np.linalg.eigh(whitened @ whitened.T)[1][:, :0:-1]
+        axes = (root @ whitened.T @ mixtures).T[: values.shape[1]]
         axes *= np.where(axes @ (means[-1] - means[0]) < 0, -1, 1)[:, None]
         # In units of the spread within the classes, so that folds can be compared.
         spread = (within @ axes.T).std(axis=0)

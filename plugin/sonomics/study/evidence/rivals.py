@@ -6,6 +6,7 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from sonomics.features import parse_column
@@ -47,9 +48,13 @@ def compare(own: Scored, rival: Scored | None) -> Comparison | None:
     return auc and Comparison(rival, auc, own.auc().value, own.gain_over(rival))
 
 
+def _has_any(values: Matrix) -> NDArray[np.bool_]:
+    return np.asarray(~np.isnan(values).all(axis=1))
+
+
 def is_enough(values: Matrix, data: Dataset, splits: Sequence[Split]) -> bool:
     """Whether each class has values among the tested rows, and in each split's training rows."""
-    known = ~np.isnan(values).all(axis=1)
+    known = _has_any(values)
     parts = [split.train for split in splits] + [np.concatenate([each.test for each in splits])]
     return all(len(np.unique(data.y[at[known[at]]])) == len(data.outcome.names) for at in parts)
 
@@ -58,7 +63,7 @@ def regress_on(values: Matrix, data: Dataset, splits: Sequence[Split]) -> Scored
     """A logistic regression on some columns. A row that lacks them all gets no probability."""
     if not is_enough(values, data, splits):
         return None
-    known, probabilities = ~np.isnan(values).all(axis=1), []
+    known, probabilities = _has_any(values), []
     for train, test, _ in splits:
         rows = train[known[train]]
         X = _evened(values, values[rows])
