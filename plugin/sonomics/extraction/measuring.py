@@ -50,7 +50,7 @@ class _Job:
         return self.branch.tasks[self.name]
 
     def run(self, tasks: Sequence[Task]) -> None:
-        for task in tasks:
+        for task in sorted(tasks, key=lambda each: not each.family.leads):
             try:
                 if isinstance(self.sample, UndefinedError):
                     raise self.sample

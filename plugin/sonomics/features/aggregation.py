@@ -59,9 +59,8 @@ def step_lengths(steps: Steps, spacing: NDArray[np.float64], norm: Weighting) ->
 
 def mean_of(rows: Iterable[Values | None], width: int) -> Values:
     """The mean over the directions or slices that have a value; NaN where none has."""
-    total, count = np.zeros(width), 0
-    for row in rows:
-        if row is not None:
-            total += row
-            count += 1
-    return total / count if count else np.full(width, np.nan)
+    found = [row for row in rows if row is not None]
+    if len(found) < 2:
+        return found[0] if found else np.full(width, np.nan)
+    mean: Values = np.add.reduce(found) / len(found)
+    return mean

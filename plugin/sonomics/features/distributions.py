@@ -4,6 +4,7 @@ from enum import IntEnum, auto
 
 import numpy as np
 
+from sonomics.compiled import kernel, summing_kernel
 from sonomics.features.family import Family, Feature, Request, Values
 from sonomics.features.formulas.statistics import SLOTS, Stat, statistics
 from sonomics.features.sample import Sample
@@ -27,11 +28,19 @@ def _describe(values: Values, counts: Values, binned: Values) -> Values:
     found = statistics(values, counts, binned, 0.0, 1.0)
     mean, quartiles = found[Stat.MEAN], found[Stat.P75] + found[Stat.P25]
     more = (
-        (np.abs(values - found[Stat.MEDIAN]) * counts).sum() / found[Stat.COUNT],
+        _distance_from(found[Stat.MEDIAN], values, counts) / found[Stat.COUNT],
         found[Stat.DEVIATION] / mean if mean else np.nan,
         found[Stat.INTERQUARTILE_RANGE] / quartiles if quartiles else np.nan,
     )
     return np.concatenate((found, more))
+
+
+@summing_kernel
+def _distance_from(median: float, values: Values, counts: Values) -> float:
+    total = 0.0
+    for k in range(values.size):
+        total += counts[k] * abs(values[k] - median)
+    return total
 
 
 def _of_intensities(sample: Sample, request: Request) -> Values:
@@ -40,14 +49,28 @@ def _of_intensities(sample: Sample, request: Request) -> Values:
 
 def _of_levels(sample: Sample, request: Request) -> Values:
     values, counts = sample.histogram
-    by_level = np.trim_zeros(count_levels(values, counts, sample.edges), "b")
+    by_level = count_levels(values, counts, sample.edges)
     occupied = by_level.nonzero()[0]
+    by_level = by_level[: occupied[-1] + 1]
     found = _describe(occupied.astype(np.float64) + 1, by_level[occupied], by_level)
-    modes = np.flatnonzero(by_level == by_level.max()) + 1
-    mode = modes[np.abs(modes - found[Stat.MEAN]).argmin()]
-    slope = np.gradient(by_level) if by_level.size > 1 else np.zeros(1)
-    more = (mode, slope.max(), slope.argmax() + 1, slope.min(), slope.argmin() + 1)
-    return np.concatenate((found, more))
+    return np.concatenate((found, _mode_and_slopes(by_level, found[Stat.MEAN])))
+
+
+@kernel
+def _mode_and_slopes(counts: Values, mean: float) -> tuple[float, float, float, float, float]:
+    """The mode nearest the mean, then the steepest rise and fall, each with its first level."""
+    mode, rise, fall, rise_at, fall_at = 0, -np.inf, np.inf, 0, 0
+    for k in range(counts.size):
+        nearer = abs(k + 1 - mean) < abs(mode + 1 - mean)
+        if counts[k] > counts[mode] or (counts[k] == counts[mode] and nearer):
+            mode = k
+        before, after = max(k - 1, 0), min(k + 1, counts.size - 1)
+        slope = (counts[after] - counts[before]) / max(after - before, 1)
+        if slope > rise:
+            rise, rise_at = slope, k
+        if slope < fall:
+            fall, fall_at = slope, k
+    return mode + 1.0, rise, rise_at + 1.0, fall, fall_at + 1.0
 
 
 # Name, formula, slot, unit (with x for that of the values), and the identifiers of both families.

@@ -54,6 +54,8 @@ class Family:
     """Why a value can be missing."""
     lane: str = ""
     """Families of one lane share work. Other lanes may run beside them, in other threads."""
+    leads: bool = False
+    """Its work leaves what others of its lane need, so it runs before them."""
     removed: tuple[str, ...] = ()
     """Names that PyRadiomics accepts, and gives no column for."""
     group: str = ""

@@ -87,6 +87,7 @@ GLCM = Family(
     source="Haralick et al., 1973; PyRadiomics; IBSI",
     compute=_glcm,
     lane="directions",
+    leads=True,
     variants=DIRECTED_VARIANTS | SCALES,
     undefined=_NO_PAIRS,
     removed=("Dissimilarity", "Homogeneity1", "Homogeneity2", "SumVariance"),
@@ -129,6 +130,7 @@ CLAUSI = Family(
     source="Clausi, 2002, as used by Nugroho et al., 2016",
     compute=_clausi,
     lane="fixed scale",
+    leads=True,
     undefined=_NO_PAIRS,
     features=GLCM.pick("Id", "Idn", "Idmn"),
 )

@@ -30,7 +30,7 @@ def zone_features(
     def features() -> Iterator[Values]:
         for part in how.parts(sample.placed(scale)[0]):
             of_pixel = zones.of_pixel[part]
-            own = slice(of_pixel[0], of_pixel.max() + 1)
+            own = slice(of_pixel[0], of_pixel.max() + 1) if how.per_slice else slice(None)
             cells = tally_cells(sizes[own], zones.level[own])
             yield size_features(cells, sample.levels(scale).highest, float(of_pixel.size))
 

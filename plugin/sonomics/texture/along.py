@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from sonomics.compiled import kernel, signed
 from sonomics.texture.cells import Cells, merge_cells, occupied_cells, tally_cells
-from sonomics.texture.lattice import Lattice, Levels, Positions
+from sonomics.texture.lattice import BLOCK, Lattice, Levels, Positions, next_block
 
 Table = NDArray[np.uint32]
 """Pixels by [code, level]."""
@@ -39,8 +39,9 @@ class Pairs(NamedTuple):
 def merge_pairs(directions: Iterable[Pairs], weights: NDArray[np.float64]) -> Pairs:
     """Their weighted sum. Dense ones are added as they come, since each can be large."""
     total, listed = _NO_MATRIX, []
-    for weight, pairs in zip(weights, directions, strict=True):
-        total = total + weight * pairs.matrix if total.size else weight * pairs.matrix
+    for weight, pairs in zip(weights.tolist(), directions, strict=True):
+        matrix = pairs.matrix if weight == 1 else weight * pairs.matrix
+        total = np.add(total, matrix, out=total) if total.size else matrix
         listed.append(pairs.cells)
     cells = merge_cells(listed, weights) if any(map(len, listed)) else _NO_CELLS
     return Pairs(total, cells, pairs.span)
@@ -90,29 +91,33 @@ def count_codes(
     flat: Levels, positions: Positions, offset: int, highest: int, longest: int, last_pair: int
 ) -> Table:
     """Codes up to `last_pair` are levels; with 0, all pairs share one, in a small table."""
-    first = positions[0]
-    here, before = flat[first : positions[-1] + 1], flat[first - offset :]
-    code_before = np.zeros(here.size + offset, dtype=np.uint16)
-    code = code_before[offset:]
-    top, one = np.uint16(last_pair), np.uint16(last_pair + 1)
+    top, one, width = np.uint16(last_pair), np.uint16(last_pair + 1), np.uint32(highest + 1)
+    table = np.zeros((last_pair + longest + 2, highest + 1), dtype=np.uint32)
+    cells = table.ravel()
     if offset == 1:  # each code needs the last, so carry it in a register and choose by arithmetic
         length = 1
-        for k in range(here.size):
-            alike = -signed(before[k] == here[k])
+        for k in range(positions.size):
+            level, last = flat[positions[k]], flat[np.uint32(positions[k] - 1)]
+            alike, other = -signed(last == level), min(last, top)
             length = (length & alike) + 1
-            other = min(before[k], top)
-            code[k] = other + ((top + length - other) & alike)
-    else:
+            cells[np.uint32((other + ((top + length - other) & alike)) * width + level)] += 1
+        return table
+
+    first = signed(positions[0])
+    # Only the code of an alike pixel is ever used, and that has been written by then.
+    codes = np.empty(positions[-1] + 1 - first + offset, dtype=np.uint16)
+    cell = np.empty(min(BLOCK, flat.size), dtype=np.uint32)
+    while positions.size:
+        start, here, own, positions = next_block(flat, positions)
+        before, code_before = flat[start - offset :], codes[start - first :]
+        code = codes[start - first + offset :]
         for k in range(here.size):
             longer, other = np.uint16(max(code_before[k], one) + 1), min(before[k], top)
             code[k] = longer if before[k] == here[k] else other
-
-    width = np.uint32(highest + 1)
-    table = np.zeros((last_pair + longest + 2, highest + 1), dtype=np.uint32)
-    cells = table.ravel()
-    for k in range(positions.size):
-        at = np.uint32(positions[k] - first)
-        cells[code[at] * width + here[at]] += np.uint32(1)
+        for k in range(here.size):
+            cell[k] = np.uint32(code[k]) * width + here[k]
+        for k in range(own.size):
+            cells[cell[np.uint32(own[k] - start)]] += np.uint32(1)
     return table
 
 

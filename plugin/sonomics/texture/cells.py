@@ -30,27 +30,59 @@ def occupied_cells(table: NDArray[np.uint32]) -> Cells:
 
 def tally_cells(sizes: NDArray[Any], levels: NDArray[Any]) -> Cells:
     """The cells of a list of things, each with a size and a level."""
-    return _cells(*np.unique(_keys(sizes, levels), return_counts=True))
+    keys = np.left_shift(sizes, _LEVEL_BITS, dtype=np.int64)
+    keys += levels
+    keys.sort()
+    return _count_keys(keys)
+
+
+@kernel
+def _count_keys(keys: NDArray[np.int64]) -> Cells:
+    cells = np.empty((keys.size, 3))
+    found = start = 0
+    for k in range(keys.size):
+        if k + 1 == keys.size or keys[k + 1] != keys[k]:
+            cells[found, 0] = keys[k] >> _LEVEL_BITS
+            cells[found, 1] = keys[k] & (2**_LEVEL_BITS - 1)
+            cells[found, 2] = k + 1 - start
+            found, start = found + 1, k + 1
+    return cells[:found]
 
 
 def merge_cells(matrices: Sequence[Cells], weights: NDArray[np.float64]) -> Cells:
     """The weighted sum of several matrices."""
-    cells = np.concatenate(matrices)
-    counts = cells[:, 2] * np.repeat(weights, [len(matrix) for matrix in matrices])
-    width = int(cells[:, 1].max()) + 1
-    sums = np.bincount((cells[:, 0] * width + cells[:, 1]).astype(np.intp), counts)
-    (occupied,) = sums.nonzero()
-    return _cells(_keys(*np.divmod(occupied, width)), sums[occupied])
+    lengths = np.array([len(matrix) for matrix in matrices], dtype=np.int64)
+    return _add_cells(np.concatenate(matrices), lengths, weights)
 
 
-def _keys(sizes: NDArray[Any], levels: NDArray[Any]) -> NDArray[np.int64]:
-    keys: NDArray[np.int64] = (sizes.astype(np.int64) << _LEVEL_BITS) + levels.astype(np.int64)
-    return keys
-
-
-def _cells(keys: NDArray[np.int64], counts: NDArray[Any]) -> Cells:
-    cells = np.empty((keys.size, 3))
-    cells[:, 0] = keys >> _LEVEL_BITS
-    cells[:, 1] = keys & (2**_LEVEL_BITS - 1)
-    cells[:, 2] = counts
-    return cells
+@kernel
+def _add_cells(cells: Cells, lengths: NDArray[np.int64], weights: NDArray[np.float64]) -> Cells:
+    """Each matrix is in order of size, so one row of sums at a time is enough."""
+    at, ends = np.empty(lengths.size, dtype=np.int64), np.empty(lengths.size, dtype=np.int64)
+    for index in range(lengths.size):
+        at[index] = ends[index - 1] if index else 0
+        ends[index] = at[index] + lengths[index]
+    highest = 0
+    for k in range(len(cells)):
+        highest = max(highest, int(cells[k, 1]))
+    row, merged = np.zeros(highest + 1), np.empty((len(cells) + 1, 3))
+    found = added = 0
+    while added < len(cells):
+        size, low, high = np.inf, highest, 0
+        for index in range(lengths.size):
+            if at[index] < ends[index]:
+                size = min(size, cells[at[index], 0])
+        for index in range(lengths.size):
+            for k in range(at[index], ends[index]):
+                if cells[k, 0] != size:
+                    break
+                level = int(cells[k, 1])
+                row[level] += weights[index] * cells[k, 2]
+                low, high = min(low, level), max(high, level)
+                at[index] += 1
+                added += 1
+        for level in range(low, high + 1):
+            merged[found, 0], merged[found, 1], merged[found, 2] = size, level, row[level]
+            found += row[level] != 0
+            row[level] = 0.0
+    return merged[:found]

@@ -11,7 +11,7 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel
+from sonomics.compiled import inlined, kernel, signed
 
 Levels = NDArray[np.uint16]
 Positions = NDArray[np.uint32]
@@ -58,7 +58,8 @@ class Lattice:
         return [slice(start, stop) for start, stop in pairwise(bounds.tolist()) if stop > start]
 
     def offsets(self, steps: Steps) -> NDArray[np.int64]:
-        return steps @ self.strides
+        offsets: NDArray[np.int64] = steps.dot(self.strides)
+        return offsets
 
     def place(self, levels: Levels) -> Levels:
         """The flat array for these levels, one per position."""
@@ -66,10 +67,8 @@ class Lattice:
 
     def has_line_of_two(self, steps: Steps) -> list[bool]:
         """For each unit step, whether a line along it meets two pixels, adjacent or not."""
-        return [
-            _has_adjacent(self._inside, self.positions, offset) or self._has_distant(step)
-            for step, offset in zip(steps, self.offsets(steps).tolist(), strict=True)
-        ]
+        adjacent = _have_adjacent(self._inside, self.positions, self.offsets(steps)).tolist()
+        return [near or self._has_distant(steps[index]) for index, near in enumerate(adjacent)]
 
     def _has_distant(self, step: NDArray[np.int64]) -> bool:
         index = np.stack(np.unravel_index(self.positions, self.shape), axis=1)
@@ -82,12 +81,31 @@ class Lattice:
         return len(np.unique(line)) < len(line)
 
 
+@inlined
+def next_block(flat: Levels, positions: Positions) -> tuple[int, Levels, Positions, Positions]:
+    """From the first position on: that position, the block, the positions in it, and the rest."""
+    start = signed(positions[0])
+    within, beyond = 0, min(BLOCK, positions.size)
+    while within < beyond:
+        middle = (within + beyond) // 2
+        if positions[middle] < start + BLOCK:
+            within = middle + 1
+        else:
+            beyond = middle
+    return start, flat[start : positions[within - 1] + 1], positions[:within], positions[within:]
+
+
 @kernel
-def _has_adjacent(inside: NDArray[np.bool_], positions: Positions, offset: int) -> bool:
-    for position in positions:  # noqa: SIM110 - Numba has no generators
-        if inside[position + offset]:
-            return True
-    return False
+def _have_adjacent(
+    inside: NDArray[np.bool_], positions: Positions, offsets: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    found = np.zeros(offsets.size, dtype=np.bool_)
+    for index in range(offsets.size):
+        for position in positions:
+            if inside[position + offsets[index]]:
+                found[index] = True
+                break
+    return found
 
 
 @kernel

@@ -7,9 +7,9 @@ have no branch and no scattered write, so they vectorise.
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import inlined, kernel, signed
+from sonomics.compiled import kernel, signed
 from sonomics.texture.cells import Cells, occupied_cells
-from sonomics.texture.lattice import BLOCK, Levels, Positions
+from sonomics.texture.lattice import BLOCK, Levels, Positions, next_block
 
 _TURNS = 4
 
@@ -23,7 +23,7 @@ def count_dependences(
     cells, width = table.ravel(), np.uint32(highest + 1)
     alike = np.empty(min(BLOCK, flat.size), dtype=np.uint16)
     while positions.size:
-        start, centre, own, positions = _next_block(flat, positions)
+        start, centre, own, positions = next_block(flat, positions)
         for k in range(centre.size):
             alike[k] = 1
         for offset in offsets:
@@ -58,7 +58,7 @@ def grey_tone_differences(
     total = np.empty(min(BLOCK, flat.size), dtype=np.int32)
     part, present = np.empty(total.size, dtype=np.uint16), np.empty(total.size, dtype=np.uint16)
     while positions.size:
-        start, centre, own, positions = _next_block(flat, positions)
+        start, centre, own, positions = next_block(flat, positions)
         for k in range(centre.size):
             total[k] = part[k] = present[k] = 0
         for index in range(offsets.size):
@@ -81,17 +81,3 @@ def grey_tone_differences(
         for turn in range(_TURNS):
             differences[each] += sums[turn, each]
     return counts, differences
-
-
-@inlined
-def _next_block(flat: Levels, positions: Positions) -> tuple[int, Levels, Positions, Positions]:
-    """From the first position on: that position, the block, the positions in it, and the rest."""
-    start = signed(positions[0])
-    within, beyond = 0, min(BLOCK, positions.size)
-    while within < beyond:
-        middle = (within + beyond) // 2
-        if positions[middle] < start + BLOCK:
-            within = middle + 1
-        else:
-            beyond = middle
-    return start, flat[start : positions[within - 1] + 1], positions[:within], positions[within:]

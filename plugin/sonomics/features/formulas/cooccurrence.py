@@ -9,7 +9,7 @@ from enum import IntEnum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import inlined, kernel
+from sonomics.compiled import inlined, kernel, signed
 from sonomics.features.formulas.entropy import c_log_c, entropy_bits
 from sonomics.texture.cells import Cells
 
@@ -62,11 +62,16 @@ def pair_features(
     """
     rows, columns = np.zeros(span), np.zeros(span)
     sums, gaps = np.zeros(2 * span - 1), np.zeros(span)
-    cells = 0.0, 0.0, 0.0, 0.0
+    cells, used = (0.0, 0.0, 0.0, 0.0), np.empty(span + 1, dtype=np.uint32)
     for i in range(len(matrix)):
-        for j in range(span):
-            if matrix[i, j]:
-                cells = _add_cell(cells, rows, columns, sums, gaps, i, j, matrix[i, j])
+        found = 0
+        for j in range(span):  # listing them first spares a branch that cannot be predicted
+            used[np.uint32(found)] = j
+            found += matrix[i, j] != 0
+        for k in range(found):
+            cells = _add_cell(
+                cells, rows, columns, sums, gaps, i, signed(used[k]), matrix[i, used[k]]
+            )
     for k in range(len(occupied)):
         i, j = int(occupied[k, 0]), int(occupied[k, 1])
         cells = _add_cell(cells, rows, columns, sums, gaps, i, j, occupied[k, 2])

@@ -12,7 +12,7 @@ from sonomics.compiled import inlined, kernel, summing_kernel
 from sonomics.texture.cells import Cells
 
 _CHECK_EVERY = 3
-_SETTLED = 1e-14
+_SETTLED = 1e-11
 
 
 @summing_kernel
@@ -55,7 +55,7 @@ def maximal_correlation(matrix: NDArray[np.float64], cells: Cells, span: int) ->
             break
         if steps and steps % _CHECK_EVERY == 0:
             before, largest = largest, _largest_eigenvalue(diagonal[:steps], coupling)
-            if largest - before < _SETTLED:
+            if largest - before <= _SETTLED * largest:
                 break
         newest, length = basis[steps + 1], np.sqrt(coupling[steps])
         for j in range(span):
