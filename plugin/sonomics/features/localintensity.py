@@ -5,11 +5,17 @@ from math import cbrt, pi
 import numpy as np
 from numpy.typing import NDArray
 
+from sonomics.cases import Box
+from sonomics.compiled import kernel
 from sonomics.features.family import Family, Feature, Request, Values
 from sonomics.features.sample import Sample
 from sonomics.imaging.view import grow, relative
 
 RADIUS_MM = 10 * cbrt(3 / (4 * pi))
+
+_FEW_ROWS = 64
+"""A ball with up to this many rows is summed faster directly than by FFT."""
+_BLOCK = 1024
 
 
 def _compute(sample: Sample, request: Request) -> list[float]:
@@ -34,8 +40,52 @@ def _compute(sample: Sample, request: Request) -> list[float]:
     return [means[pixels[within][region.inside] == base].max(), means.max()]
 
 
-def _ball_sums(pixels: Values, ball: NDArray[np.bool_], wanted: tuple[slice, ...]) -> Values:
-    """By FFT, whose cost does not grow with the ball. Pixels beyond the array count as 0."""
+def _ball_sums(pixels: Values, ball: NDArray[np.bool_], wanted: Box) -> Values:
+    """Pixels beyond the array count as 0."""
+    is_small = np.count_nonzero(ball.any(axis=-1)) <= _FEW_ROWS
+    return (_by_rows if is_small else _by_fft)(pixels, ball, wanted)
+
+
+def _by_rows(pixels: Values, ball: NDArray[np.bool_], wanted: Box) -> Values:
+    """Each row of the ball adds the difference of two running sums along the image's row."""
+    shape = [side.stop - side.start for side in wanted]
+    padded = np.zeros(np.add(shape, ball.shape))
+    place = (
+        slice(width // 2 - side.start, width // 2 - side.start + length)
+        for side, width, length in zip(wanted, ball.shape, pixels.shape, strict=True)
+    )
+    padded[tuple(place)] = pixels
+    widths = ball.sum(axis=-1)
+    rows = np.argwhere(widths)
+    strides = np.array(padded.strides[:-1]) // padded.itemsize
+    starts = rows @ strides + (ball.shape[-1] - widths[widths > 0]) // 2
+    _add_rows(padded.reshape(-1), padded.shape[-1], starts, starts + widths[widths > 0])
+    return padded[tuple(slice(length) for length in shape)]
+
+
+@kernel
+def _add_rows(
+    flat: Values, width: int, starts: NDArray[np.int64], stops: NDArray[np.int64]
+) -> None:
+    """In place, each pixel becomes the sum of the stretches that lie these offsets after it."""
+    for row in range(0, flat.size, width):
+        total = 0.0
+        for at in range(row, row + width):
+            flat[np.uint64(at)], total = total, total + flat[np.uint64(at)]
+    sums, end = np.empty(_BLOCK), flat.size - stops[-1]
+    for first in range(0, end, _BLOCK):
+        count = min(_BLOCK, end - first)
+        sums[:] = 0
+        for k in range(starts.size):
+            low, high = flat[first + starts[k] :], flat[first + stops[k] :]
+            for at in range(count):
+                sums[at] += high[at] - low[at]
+        for at in range(count):
+            flat[np.uint64(first + at)] = sums[at]
+
+
+def _by_fft(pixels: Values, ball: NDArray[np.bool_], wanted: Box) -> Values:
+    """Its cost does not grow with the ball."""
     from scipy import fft
 
     shape, shifted = [], []

@@ -18,10 +18,11 @@ def _compute(sample: Sample, request: Request) -> list[float]:
     found["Maximum3DDiameter"] = body.extent.diameter
 
     half_voxel = np.divide(sample.image.grid.spacing, 2)
-    sides = np.ptp(body.extent.corners, axis=0) * half_voxel
+    along = body.extent.corners.T.copy()
+    z, y, x = ((along.max(axis=1) - along.min(axis=1)) * half_voxel).tolist()
     a, b, c = (found[f"{axis}AxisLength"] / 2 for axis in ("Major", "Minor", "Least"))
     enclosing = {
-        "BoundingBox": (sides.prod(), 2 * sides @ sides[[1, 2, 0]]),
+        "BoundingBox": (z * y * x, 2 * (z * y + y * x + x * z)),
         "Ellipsoid": (4 * pi * a * b * c / 3, _ellipsoid_area(a, b, c)),
         "ConvexHull": convex_hull(body.extent.corners, half_voxel),
     }

@@ -1,11 +1,14 @@
 """The features of IBSI's morphology that also use intensities, and so belong to an image."""
 
+from math import dist
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.cases import Box
+from sonomics.cases import Region
+from sonomics.cases.image import corner_of
+from sonomics.compiled import summing_kernel
 from sonomics.features.family import Family, Feature, Request, Values
 from sonomics.features.formulas.autocorrelation import autocorrelation
 from sonomics.features.formulas.outline import Outline
@@ -22,25 +25,39 @@ def _compute(sample: Sample, request: Request) -> list[float]:
     else:
         size = SHAPE2D.compute(sample, request)[Outline.AREA]
 
-    masses = np.where(region.inside, sample.image.over(region.box), np.float64(0))
-    shift = (_centre(masses, region.box) - _centre(outline.inside, outline.box)) * spacing
-    found = [size * sample.values.mean(), float(np.linalg.norm(shift))]
+    weighted = _centre(region, sample.image.over(region.box)) * spacing
+    shift = dist(weighted, _centre(outline, outline.inside) * spacing)
+    found = [size * sample.values.sum() / sample.values.size, shift]
     flat = sample.histogram.values[0] == sample.histogram.values[-1]
     if flat or request.features.isdisjoint(("MoransI", "GearysC")):
         return [*found, np.nan, np.nan]
     return [*found, *autocorrelation(sample.values, sample.inside, sample.spacing)]
 
 
-def _centre(masses: NDArray[Any], box: Box) -> Values:
-    """The centre of mass, as indices of the image."""
-    sheet = masses.sum(axis=0, dtype=np.float64)
-    lines = [masses.reshape(len(masses), -1).sum(axis=1, dtype=np.float64)]
-    lines += [sheet] if sheet.ndim == 1 else [sheet.sum(axis=1), sheet.sum(axis=0)]
-    moments = [
-        line @ np.arange(side.start, side.stop) for line, side in zip(lines, box, strict=True)
-    ]
-    centre: Values = np.array(moments) / (sheet.sum() or np.nan)
+def _centre(region: Region, masses: NDArray[Any]) -> Values:
+    """The centre of mass, as indices of the image. `masses` covers the region's box."""
+    shape = (-1, *masses.shape[-2:])
+    total, *moments = _moments(
+        np.require(masses, np.float64, ["C", "W"]).reshape(shape), region.inside.reshape(shape)
+    )
+    centre: Values = np.array(moments[-masses.ndim :]) / (total or np.nan) + corner_of(region.box)
     return centre
+
+
+@summing_kernel
+def _moments(masses: Values, inside: NDArray[np.bool_]) -> tuple[float, float, float, float]:
+    """The sums of the masses inside, times 1, z, y and x."""
+    total = by_z = by_y = by_x = 0.0
+    for z in range(inside.shape[0]):
+        for y in range(inside.shape[1]):
+            row = 0.0
+            for x in range(inside.shape[2]):
+                mass = masses[z, y, x]
+                mass = mass if inside[z, y, x] else 0.0
+                row += mass
+                by_x += mass * np.int32(x)
+            total, by_z, by_y = total + row, by_z + row * z, by_y + row * y
+    return total, by_z, by_y, by_x
 
 
 SPATIAL = Family(

@@ -10,7 +10,7 @@ from sonomics.cases import Box, Grid, Region
 from sonomics.cases.image import corner_of
 from sonomics.compiled import kernel
 from sonomics.errors import InputError
-from sonomics.imaging.view import View, grow
+from sonomics.imaging.view import Margin, View, grow
 from sonomics.settings.model import Interpolation, Resample
 
 MAX_PIXELS = 2**28
@@ -47,9 +47,12 @@ class Resampler:
         return View(self.grid, compute, lambda: source.window)
 
     def labels(self, source: View) -> View:
-        return View(
-            self.grid, lambda box: self._interpolate(source, box, "nearest"), lambda: (0, 1)
-        )
+        def compute(box: Box) -> NDArray[Any]:
+            if source.around(*self._needed(box, "nearest"), "nearest").any():
+                return self._interpolate(source, box, "nearest")
+            return np.zeros([side.stop - side.start for side in box], dtype=np.uint8)
+
+        return View(self.grid, compute, lambda: (0, 1))
 
     def region(self, region: Region) -> Region | None:
         """Where the linearly interpolated mask is at least a half."""
@@ -66,19 +69,27 @@ class Resampler:
         inside = self._interpolate(mask, box, "linear") >= 0.5 - _ROUNDING
         return Region.from_mask(region.name, inside, corner_of(box))
 
-    def _interpolate(self, source: View, box: Box, method: Interpolation) -> NDArray[Any]:
+    def _needed(self, box: Box, method: Interpolation) -> tuple[Box, Margin]:
+        """The source's pixels that lie under a box, and how many more it takes around them."""
         check_size([side.stop - side.start for side in box])
+        inner = []
+        for side, first, stride, length in zip(
+            box, self._first, self._strides, self._source.shape, strict=True
+        ):
+            ends = (first + stride * index for index in (side.start, side.stop - 1))
+            low, high = (int(min(max(end, 0), length - 1)) for end in ends)
+            inner.append(slice(low, high + 1))
+        reach = SPLINE_REACH if method == "spline" else 1
+        margin = tuple(0 if stride == 1 else reach + ceil(stride) for stride in self._strides)
+        return tuple(inner), margin
+
+    def _interpolate(self, source: View, box: Box, method: Interpolation) -> NDArray[Any]:
+        inner, margin = self._needed(box, method)
+        pixels = source.around(inner, margin, "nearest")
         positions = [
             first + stride * np.arange(side.start, side.stop)
             for side, first, stride in zip(box, self._first, self._strides, strict=True)
         ]
-        inner = tuple(
-            slice(int(np.clip(at[0], 0, length - 1)), int(np.clip(at[-1], 0, length - 1)) + 1)
-            for at, length in zip(positions, self._source.shape, strict=True)
-        )
-        reach = SPLINE_REACH if method == "spline" else 1
-        margin = tuple(0 if stride == 1 else reach + ceil(stride) for stride in self._strides)
-        pixels = source.around(inner, margin, "nearest")
         # Axes that shrink go first, which leaves the least for the others to do.
         for axis in sorted(range(len(box)), key=lambda k: positions[k].size / pixels.shape[k]):
             if self._strides[axis] != 1:
@@ -112,32 +123,38 @@ def _along(
     first = np.floor(at).astype(np.int64)
     t = at - first
     s = 1 - t
-    weights = [s, t]
+    before, after = pixels.shape[:axis], pixels.shape[axis + 1 :]
+    lines = np.ascontiguousarray(pixels, np.float64).reshape(prod(before), -1, prod(after))
     if method == "spline":
         from scipy.ndimage import spline_filter1d
 
-        pixels = spline_filter1d(pixels, 3, axis, output=np.float64)
-        first -= 1
-        weights = [s**3 / 6, 2 / 3 - t * t * (2 - t) / 2, 2 / 3 - s * s * (2 - s) / 2, t**3 / 6]
-    before, after = pixels.shape[:axis], pixels.shape[axis + 1 :]
-    lines = np.ascontiguousarray(pixels, np.float64).reshape(prod(before), -1, prod(after))
-    lines = lines if lines.flags.writeable else lines.copy()
-    return _blend(lines, first, np.stack(weights, axis=1)).reshape(*before, at.size, *after)
+        lines = spline_filter1d(lines, 3, 1, output=np.float64)
+        out = _blend(lines, first - 1, s**3 / 6, 2 / 3 - t * t * (2 - t) / 2)
+        out += _blend(lines, first + 1, 2 / 3 - s * s * (2 - s) / 2, t**3 / 6)
+    else:
+        out = _blend(lines if lines.flags.writeable else lines.copy(), first, s, t)
+    return out.reshape(*before, at.size, *after)
 
 
 @kernel
 def _blend(
-    lines: NDArray[np.float64], first: NDArray[np.int64], weights: NDArray[np.float64]
+    lines: NDArray[np.float64],
+    first: NDArray[np.int64],
+    of_first: NDArray[np.float64],
+    of_next: NDArray[np.float64],
 ) -> NDArray[np.float64]:
-    """Along the middle axis, each output is a weighted sum of the inputs from its `first` on."""
-    out = np.zeros((lines.shape[0], first.size, lines.shape[2]))
+    """Along the middle axis, each output is a weighted sum of its `first` input and the next."""
+    out = np.empty((lines.shape[0], first.size, lines.shape[2]))
     for outer in range(lines.shape[0]):
-        for k in range(first.size):
-            for tap in range(weights.shape[1]):
-                weight, index = weights[k, tap], np.uint64(first[k] + tap)
-                if lines.shape[2] == 1:  # a loop of one would cost more than its work
-                    out[outer, k, 0] += weight * lines[outer, index, 0]
-                else:
-                    for inner in range(lines.shape[2]):
-                        out[outer, k, inner] += weight * lines[outer, index, inner]
+        if lines.shape[2] == 1:  # a loop of one would cost more than its work
+            for k in range(first.size):
+                a, b = np.uint64(first[k]), np.uint64(first[k] + 1)
+                out[outer, k, 0] = (
+                    of_first[k] * lines[outer, a, 0] + of_next[k] * lines[outer, b, 0]
+                )
+        else:
+            for k in range(first.size):
+                a, b, s, t = np.uint64(first[k]), np.uint64(first[k] + 1), of_first[k], of_next[k]
+                for inner in range(lines.shape[2]):
+                    out[outer, k, inner] = s * lines[outer, a, inner] + t * lines[outer, b, inner]
     return out

@@ -15,7 +15,9 @@ def resegmented(image: View, region: Region, how: Resegment) -> Region | None:
     pixels = image.over(region.box)
     inside = region.inside
     if how.range != (None, None):
-        offset, unit = _scale(pixels[inside], how.range_in)
+        offset, unit = (
+            (0.0, 1.0) if how.range_in == "absolute" else _scale(pixels[inside], how.range_in)
+        )
         low, high = (None if limit is None else offset + unit * limit for limit in how.range)
         inside = _between(pixels, inside, low, high)
     if how.sigma is not None and inside.any():
@@ -29,7 +31,7 @@ def resegmented(image: View, region: Region, how: Resegment) -> Region | None:
 def _scale(values: NDArray[Any], range_in: str) -> tuple[Any, Any]:
     if range_in == "sigma":
         return values.mean(), values.std()
-    return 0.0, values.max() if range_in == "relative" else 1.0
+    return 0.0, values.max()
 
 
 def _between(

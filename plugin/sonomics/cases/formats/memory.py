@@ -1,6 +1,7 @@
 """NumPy arrays and SimpleITK images, which are viewed and not copied."""
 
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -131,8 +132,9 @@ def check_dimensions(name: str, shape: tuple[int, ...]) -> None:
 
 def check_right_angles(name: str, steps: NDArray[Any]) -> None:
     """Lengths, volumes and neighbours all take the axes, a column each, to be at right angles."""
-    axes = steps / np.linalg.norm(steps, axis=0)
-    if np.abs(axes.T @ axes - np.eye(axes.shape[1])).max(initial=0) > _SKEW:
+    products = (steps.T @ steps).tolist()
+    pairs = combinations(range(len(products)), 2)
+    if any(products[a][b] ** 2 > _SKEW**2 * products[a][a] * products[b][b] for a, b in pairs):
         raise InputError(
             f"{name} is sheared, as by a gantry tilt. Resample it onto axes at right angles."
         )

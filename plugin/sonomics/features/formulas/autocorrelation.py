@@ -38,12 +38,12 @@ def autocorrelation(
         weights = _along(axis, weights, ("dct", 1, most + 1))
         weights.swapaxes(0, axis)[[0, -1]] /= 2  # other frequencies stand for their negatives too
 
-    corners = _corners((values - values.mean()) / values.std(), inside)
     parities = np.array(list(product((0, 1), repeat=inside.ndim)))
+    signs = (-1.0) ** (parities @ parities.T)
+    parts = np.tensordot(signs, _corners((values - values.mean()) / values.std(), inside), 1)
     sums = np.zeros(3)
-    for odd in parities:
-        signs = (-1.0) ** (parities @ odd)
-        _add_pairs(np.tensordot(signs, corners, 1), odd.tolist(), weights, sums)
+    for part, odd in zip(parts, parities.tolist(), strict=True):
+        _add_pairs(part, odd, weights, sums)
     total, products, own = sums.tolist()
     return products / total, (1 - 1 / values.size) * (own - products) / total
 

@@ -1,7 +1,7 @@
 """A 3D region as a body in space, with the measures that shape features are made of."""
 
 from functools import cached_property
-from math import cbrt, pi, sqrt
+from math import cbrt, pi, prod, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -40,17 +40,16 @@ class Body:
     def __init__(self, inside: NDArray[np.bool_], spacing: tuple[float, ...]) -> None:
         self._survey = survey(inside)
         self._spacing = np.array(spacing, dtype=np.float64)
-        self._voxel = float(self._spacing.prod())
+        self._voxel = float(prod(spacing))
         self.voxels = float(self._survey.moments[3, 3])
         self.voxel_volume = self.voxels * self._voxel
 
     def mesh(self, *, closed: bool) -> Mesh:
         """From how often each case of cube occurs, and where; no triangle is ever placed."""
-        case, normal, cone = pieces(closed=closed)
-        sums = self._survey.cubes[case]
-        places, counts = sums[:, :3], sums[:, 3]
-        volume = counts @ cone + np.vdot(places, normal) / 3
-        area = counts @ np.sqrt(normal**2 @ self._spacing**-2)
+        case, squares, volumes = pieces(closed=closed)
+        cubes = self._survey.cubes
+        volume = np.vdot(cubes, volumes)
+        area = cubes[:, 3].take(case).dot(np.sqrt(squares.dot(self._spacing**-2)))
         return Mesh(float(volume) * self._voxel, float(area) * self._voxel)
 
     @cached_property
@@ -59,19 +58,19 @@ class Body:
 
     def axes(self, divisor: float) -> dict[str, float]:
         """The features of the covariance of the voxel centres, whose sums have this divisor."""
-        moments = self._survey.moments
-        scatter = moments[:3, :3] - np.outer(moments[3, :3], moments[3, :3] / self.voxels)
-        spread = np.linalg.eigvalsh(scatter * np.outer(self._spacing, self._spacing))
+        moments, spacing = self._survey.moments, self._spacing
+        sums = moments[:3, 3]
+        scatter = moments[:3, :3] - sums[:, None] * (sums / self.voxels)
+        spread = np.linalg.eigvalsh(scatter * (spacing[:, None] * spacing), "U")
         spread[spread < _ROUNDING * spread[-1]] = 0
-        with np.errstate(invalid="ignore"):
-            least, minor, major = 4 * np.sqrt(spread / divisor)
-            return {
-                "MajorAxisLength": major,
-                "MinorAxisLength": minor,
-                "LeastAxisLength": least,
-                "Elongation": minor / major,
-                "Flatness": least / major,
-            }
+        least, minor, major = (4 * sqrt(each / (divisor or np.nan)) for each in spread.tolist())
+        return {
+            "MajorAxisLength": major,
+            "MinorAxisLength": minor,
+            "LeastAxisLength": least,
+            "Elongation": minor / (major or np.nan),
+            "Flatness": least / (major or np.nan),
+        }
 
 
 @kept

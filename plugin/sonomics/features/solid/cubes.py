@@ -31,10 +31,10 @@ class Pieces(NamedTuple):
     """The triangles of all cases, for voxels of size 1."""
 
     case: NDArray[np.intp]
-    normal: NDArray[np.float64]
-    """Points outwards, and is as long as the triangle is large."""
-    cone: NDArray[np.float64]
-    """The signed volume between the triangle and the cube's first corner."""
+    squares: NDArray[np.float64]
+    """Of the components of its normal, which is as long as the triangle is large."""
+    volumes: NDArray[np.float64]
+    """By case: the factors of a cube's z, y, x and 1 in the signed volume under its triangles."""
 
 
 @cache
@@ -52,7 +52,9 @@ def pieces(*, closed: bool) -> Pieces:
             cases += [case] * (len(loop) - 2)
     a, b, c = np.array(triangles).swapaxes(0, 1) / 2
     normal = np.cross(b - a, c - a) / 2
-    return Pieces(np.array(cases), normal, (a * normal).sum(axis=1) / 3)
+    volumes = np.zeros((CASES, 4))
+    np.add.at(volumes, cases, np.column_stack((normal, (a * normal).sum(axis=1))))
+    return Pieces(np.array(cases), normal**2, volumes / 3)
 
 
 def _loops(inside: set[Point], *, joined: bool) -> Iterator[Loop]:

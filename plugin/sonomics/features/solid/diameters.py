@@ -28,12 +28,31 @@ def extent(found: Survey, spacing: NDArray[np.float64]) -> Extent:
     same_y, on_crossing_hull = _widest_plane(found.along_x.swapaxes(1, 2).copy(), z, x)
     same_x, _ = _widest_plane(found.along_y, z, y)
 
-    kept = np.flatnonzero(on_hull & on_crossing_hull.swapaxes(1, 2))
-    side, *line = np.unravel_index(kept, on_hull.shape)
-    corners = np.stack([*line, found.along_x.ravel()[kept] * (1 - 2 * side)], axis=1)
-    lasts = int(side.searchsorted(1))
-    diameter = _farthest(corners[:lasts] * half, corners[lasts:] * half)
-    return Extent(diameter, (same_z, same_y, same_x), corners.astype(np.float64))
+    corners = np.empty((np.count_nonzero(on_hull), 3))
+    lasts, count = _on_both(found.along_x, on_hull, on_crossing_hull, corners)
+    placed = corners[:count] * half
+    diameter = _farthest(placed[:lasts], placed[lasts:])
+    return Extent(diameter, (same_z, same_y, same_x), corners[:count])
+
+
+@kernel
+def _on_both(
+    reach: Reach,
+    on_hull: NDArray[np.bool_],
+    on_crossing_hull: NDArray[np.bool_],
+    corners: NDArray[np.float64],
+) -> tuple[int, int]:
+    """Lists the vertices on both hulls. Gives how many are last on their line, and how many all."""
+    lasts = count = 0
+    for side in range(2):
+        lasts = count
+        for a in range(reach.shape[1]):
+            for b in range(reach.shape[2]):
+                if on_hull[side, a, b] and on_crossing_hull[side, b, a]:
+                    corners[count, 0], corners[count, 1] = a, b
+                    corners[count, 2] = reach[side, a, b] * (1 - 2 * side)
+                    count += 1
+    return lasts, count
 
 
 def _widest_plane(reach: Reach, between: float, along: float) -> tuple[float, NDArray[np.bool_]]:

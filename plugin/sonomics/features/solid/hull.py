@@ -3,6 +3,8 @@
 Qhull must merge the many faces that lie in one plane here, and takes several times as long.
 """
 
+from math import prod
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,24 +12,27 @@ from sonomics.compiled import kernel
 from sonomics.features.solid.body import Mesh
 
 _GOLDEN = (5**0.5 - 1) / 2
+_ONES = np.ones(3)
 
 
 def convex_hull(points: NDArray[np.float64], spacing: NDArray[np.float64]) -> Mesh:
     """Of points that do not lie in one plane, on a grid with this spacing."""
     points = points - points[0]
-    far = points[(points**2).sum(axis=1).argmax()]
-    normals = np.cross(points, far)
-    wide = (normals**2).sum(axis=1).argmax()
-    high = np.abs(points @ normals[wide]).argmax()
+    far = np.square(points).dot(_ONES).argmax()
+    z, y, x = points[far].tolist()
+    normals = points.dot(((0, -x, y), (x, 0, -z), (-y, z, 0)))  # cross products
+    wide = np.square(normals).dot(_ONES).argmax()
+    high = np.abs(points.dot(normals[wide])).argmax()
     # Neighbours that follow each other would make many faces that the next point removes.
     scattered = (np.arange(len(points)) * _GOLDEN % 1).argsort()
-    points = np.vstack((points[0], far, points[wide], points[high], points[scattered]))
+    points = points.take(np.concatenate(((0, far, wide, high), scattered)), 0)
 
     room = 4 * len(points)
     planes = np.empty((4, room))
     count = _grow(points, np.empty((room, 3), np.int64), planes, np.empty((2 * room, 2), np.int64))
     area = np.sqrt(spacing**-2 @ planes[:3, :count] ** 2).sum() / 2
-    return Mesh(planes[3, :count].sum() / 6 * spacing.prod(), area * spacing.prod())
+    cell = prod(spacing.tolist())
+    return Mesh(planes[3, :count].sum() / 6 * cell, area * cell)
 
 
 @kernel

@@ -18,10 +18,10 @@ NO_VERTEX = -(2**30)
 class Survey(NamedTuple):
     """Positions count from the voxel before the first corner of the region's box."""
 
-    cubes: NDArray[np.int64]
+    cubes: NDArray[np.float64]
     """By case: the sums of z, y, x and 1 over its cubes."""
     moments: NDArray[np.float64]
-    """The sums, over the voxels, of the products of two of z, y, x and 1."""
+    """The sums, over the voxels, of the products of two of z, y, x and 1: the upper triangle."""
     along_x: Reach
     """Lines by [z, y]."""
     along_y: Reach
@@ -38,13 +38,13 @@ def survey(inside: NDArray[np.bool_]) -> Survey:
     cut = (cases + np.uint8(1) > 1).nonzero()[0]  # neither 0 nor 255
 
     found = Survey(
-        np.zeros((CASES, 4), dtype=np.int64),
+        np.zeros((CASES, 4)),
         np.zeros((4, 4)),
         np.full((2, 2 * depth, 2 * height), NO_VERTEX, dtype=np.int32),
         np.full((2, 2 * width, 2 * depth), NO_VERTEX, dtype=np.int32),
     )
     _visit(cases, cut, height, width, *found)
-    return found._replace(moments=found.moments + np.triu(found.moments, 1).T)
+    return found
 
 
 @kernel
@@ -53,7 +53,7 @@ def _visit(
     cut: NDArray[np.intp],
     height: int,
     width: int,
-    cubes: NDArray[np.int64],
+    cubes: NDArray[np.float64],
     moments: NDArray[np.float64],
     along_x: Reach,
     along_y: Reach,
