@@ -11,9 +11,7 @@ def _compute(sample: Sample, request: Request) -> list[float]:
     found = mesh.roundness() | body.axes(body.voxels)
     found |= {"MeshVolume": mesh.volume, "SurfaceArea": mesh.area, "VoxelVolume": body.voxel_volume}
     found["Maximum3DDiameter"] = body.extent.diameter
-    for plane, diameter in zip(
-        ("Slice", "Column", "Row"), body.extent.plane_diameters, strict=True
-    ):
+    for plane, diameter in zip(("Slice", "Column", "Row"), body.diameters.in_planes(), strict=True):
         found[f"Maximum2DDiameter{plane}"] = diameter
     return [found[feature.name] for feature in SHAPE.features]
 

@@ -72,16 +72,17 @@ class Resampler:
     def _needed(self, box: Box, method: Interpolation) -> tuple[Box, Margin]:
         """The source's pixels that lie under a box, and how many more it takes around them."""
         check_size([side.stop - side.start for side in box])
-        inner = []
+        reach = SPLINE_REACH if method == "spline" else 1
+        inner, margin = [], []
         for side, first, stride, length in zip(
             box, self._first, self._strides, self._source.shape, strict=True
         ):
-            ends = (first + stride * index for index in (side.start, side.stop - 1))
+            ends = [first + stride * index for index in (side.start, side.stop - 1)]
             low, high = (int(min(max(end, 0), length - 1)) for end in ends)
             inner.append(slice(low, high + 1))
-        reach = SPLINE_REACH if method == "spline" else 1
-        margin = tuple(0 if stride == 1 else reach + ceil(stride) for stride in self._strides)
-        return tuple(inner), margin
+            at_edge = low == 0 or high == length - 1  # where new pixels can lie beyond the old
+            margin.append(0 if stride == 1 else reach + at_edge * ceil(stride))
+        return tuple(inner), tuple(margin)
 
     def _interpolate(self, source: View, box: Box, method: Interpolation) -> NDArray[Any]:
         inner, margin = self._needed(box, method)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sonomics.features.kept import kept
 from sonomics.features.sample import Footprint
 from sonomics.features.solid.cubes import pieces
-from sonomics.features.solid.diameters import Extent, extent
+from sonomics.features.solid.diameters import Diameters, Extent
 from sonomics.features.solid.survey import survey
 
 _ROUNDING = 1e-13
@@ -53,8 +53,12 @@ class Body:
         return Mesh(float(volume) * self._voxel, float(area) * self._voxel)
 
     @cached_property
+    def diameters(self) -> Diameters:
+        return Diameters(self._survey, self._spacing)
+
+    @cached_property
     def extent(self) -> Extent:
-        return extent(self._survey, self._spacing)
+        return self.diameters.extent()
 
     def axes(self, divisor: float) -> dict[str, float]:
         """The features of the covariance of the voxel centres, whose sums have this divisor."""

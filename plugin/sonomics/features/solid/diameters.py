@@ -9,30 +9,46 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel
+from sonomics.compiled import kernel, signed
 from sonomics.features.solid.survey import NO_VERTEX, Reach, Survey
 
 
 class Extent(NamedTuple):
     diameter: float
-    plane_diameters: tuple[float, float, float]
-    """Between vertices that have the same position along axis 0, 1 and 2."""
     corners: NDArray[np.float64]
     """A few vertices, in half voxels, among which are all corners of the convex hull."""
 
 
-def extent(found: Survey, spacing: NDArray[np.float64]) -> Extent:
-    half = spacing / 2
-    z, y, x = half.tolist()
-    same_z, on_hull = _widest_plane(found.along_x, y, x)
-    same_y, on_crossing_hull = _widest_plane(found.along_x.swapaxes(1, 2).copy(), z, x)
-    same_x, _ = _widest_plane(found.along_y, z, y)
+class Sections(NamedTuple):
+    """The convex hulls of the planes across one axis."""
 
-    corners = np.empty((np.count_nonzero(on_hull), 3))
-    lasts, count = _on_both(found.along_x, on_hull, on_crossing_hull, corners)
-    placed = corners[:count] * half
-    diameter = _farthest(placed[:lasts], placed[lasts:])
-    return Extent(diameter, (same_z, same_y, same_x), corners[:count])
+    on_hull: NDArray[np.bool_]
+    """Which vertices of the planes' `Reach` lie on them."""
+    points: NDArray[np.float64]
+    """Those vertices as points in their planes: of each plane, the lasts and then the firsts."""
+    starts: NDArray[np.int64]
+    """Where each such half of a hull starts in `points`, and where the final one ends."""
+
+
+class Diameters:
+    def __init__(self, found: Survey, spacing: NDArray[np.float64]) -> None:
+        self._found, self._half = found, spacing / 2
+        z, y, x = self._half.tolist()
+        self._same_z = _sections(found.along_x, y, x)
+        self._same_y = _sections(found.along_x.swapaxes(1, 2).copy(), z, x)
+
+    def in_planes(self) -> list[float]:
+        """Between vertices that have the same position along axis 0, 1 and 2."""
+        z, y, _ = self._half.tolist()
+        across = self._same_z, self._same_y, _sections(self._found.along_y, z, y)
+        return [_widest(each.points, each.starts) for each in across]
+
+    def extent(self) -> Extent:
+        on_hull, on_crossing_hull = self._same_z.on_hull, self._same_y.on_hull
+        corners = np.empty((self._same_z.starts[-1], 3))
+        lasts, count = _on_both(self._found.along_x, on_hull, on_crossing_hull, corners)
+        corners = corners[:count]
+        return Extent(_widest(corners * self._half, np.array([0, lasts, count])), corners)
 
 
 @kernel
@@ -55,12 +71,15 @@ def _on_both(
     return lasts, count
 
 
-def _widest_plane(reach: Reach, between: float, along: float) -> tuple[float, NDArray[np.bool_]]:
-    """The largest diameter of a plane `reach[:, a]`, and the vertices on each plane's hull."""
-    on_hull = np.zeros(reach.shape, dtype=bool)
-    hulls = np.zeros((2, reach.shape[2], 3))
-    lines = np.empty(reach.shape[2], dtype=np.int64)
-    return _walk_hulls(reach, between, along, on_hull, hulls, lines), on_hull
+def _sections(reach: Reach, between: float, along: float) -> Sections:
+    """Of the planes `reach[:, a]`, with these steps between their lines and along them."""
+    found = Sections(
+        np.zeros(reach.shape, dtype=bool),
+        np.empty((reach.size, 3)),
+        np.zeros(2 * reach.shape[1] + 1, dtype=np.int64),
+    )
+    _walk_hulls(reach, between, along, np.empty(reach.shape[2], dtype=np.uint32), *found)
+    return found
 
 
 @kernel
@@ -68,44 +87,44 @@ def _walk_hulls(
     reach: Reach,
     between: float,
     along: float,
+    lines: NDArray[np.uint32],
     on_hull: NDArray[np.bool_],
-    hulls: NDArray[np.float64],
-    lines: NDArray[np.int64],
-) -> float:
-    """Andrew's monotone chain on both sides of each plane. `hulls` and `lines` are work space."""
-    widest = 0.0
+    points: NDArray[np.float64],
+    starts: NDArray[np.int64],
+) -> None:
+    """Andrew's monotone chain on both sides of each plane. `lines` is work space."""
+    count = 0
     for plane in range(reach.shape[1]):
-        lasts = firsts = 0
         for side in range(2):
             far, kept = reach[side, plane], 0
             for line in range(far.size):
                 if far[line] == NO_VERTEX:
                     continue
                 while kept > 1:
-                    a, b = lines[kept - 2], lines[kept - 1]
-                    if (far[b] - far[a]) * (line - a) > (far[line] - far[a]) * (b - a):
+                    a, b = lines[np.uint32(kept - 2)], lines[np.uint32(kept - 1)]
+                    if (far[b] - far[a]) * (line - a) > (far[line] - far[a]) * (signed(b) - a):
                         break
                     kept -= 1
-                lines[kept] = line
+                lines[np.uint32(kept)] = line
                 kept += 1
             for k in range(kept):
                 on_hull[side, plane, lines[k]] = True
-                hulls[side, k, 0] = lines[k] * between
-                hulls[side, k, 1] = far[lines[k]] * (1 - 2 * side) * along
-            lasts, firsts = firsts, kept
-        widest = max(widest, _farthest(hulls[0, :lasts], hulls[1, :firsts]))
-    return widest
+                points[count, 0], points[count, 1] = 0.0, lines[k] * between
+                points[count, 2] = far[lines[k]] * (1 - 2 * side) * along
+                count += 1
+            starts[2 * plane + side + 1] = count
 
 
 @kernel
-def _farthest(some: NDArray[np.float64], others: NDArray[np.float64]) -> float:
+def _widest(points: NDArray[np.float64], starts: NDArray[np.int64]) -> float:
+    """The largest distance from a point of an even stretch to one of the stretch after it."""
     square = 0.0
-    for i in range(len(some)):
-        for j in range(len(others)):
-            a, b, c = (
-                some[i, 0] - others[j, 0],
-                some[i, 1] - others[j, 1],
-                some[i, 2] - others[j, 2],
-            )
-            square = max(square, a * a + b * b + c * c)
+    for k in range(0, starts.size - 1, 2):
+        others = points[starts[k + 1] : starts[k + 2]]
+        for i in range(starts[k], starts[k + 1]):
+            z, y, x = points[i, 0], points[i, 1], points[i, 2]
+            for j in range(len(others)):
+                a, b, c = z - others[j, 0], y - others[j, 1], x - others[j, 2]
+                if a * a + b * b + c * c > square:
+                    square = a * a + b * b + c * c
     return np.sqrt(square)  # type: ignore[no-any-return]

@@ -29,7 +29,8 @@ def convex_hull(points: NDArray[np.float64], spacing: NDArray[np.float64]) -> Me
 
     room = 4 * len(points)
     planes = np.empty((4, room))
-    count = _grow(points, np.empty((room, 3), np.int64), planes, np.empty((2 * room, 2), np.int64))
+    faces, edges = np.empty((room, 3), np.int64), np.empty((2 * room, 2), np.int64)
+    count = _grow(points, faces, planes, edges, np.empty(room, bool))
     area = np.sqrt(spacing**-2 @ planes[:3, :count] ** 2).sum() / 2
     cell = prod(spacing.tolist())
     return Mesh(planes[3, :count].sum() / 6 * cell, area * cell)
@@ -41,6 +42,7 @@ def _grow(
     faces: NDArray[np.int64],
     planes: NDArray[np.float64],
     edges: NDArray[np.int64],
+    seen: NDArray[np.bool_],
 ) -> int:
     """From a two-sided triangle: each point replaces the faces that it sees by a cone on their rim.
 
@@ -51,8 +53,11 @@ def _grow(
     for new in range(2, len(points)):
         a, b, c = points[new, 0], points[new, 1], points[new, 2]
         loose = 0 if count else 2
+        for face in range(count):  # apart from what follows, so that it vectorises
+            height = planes[0, face] * a + planes[1, face] * b + planes[2, face] * c
+            seen[face] = height > planes[3, face]
         for face in range(count - 1, -1, -1):
-            if planes[0, face] * a + planes[1, face] * b + planes[2, face] * c > planes[3, face]:
+            if seen[np.uint64(face)]:
                 count -= 1
                 for k in range(3):
                     edges[loose + k, 0], edges[loose + k, 1] = faces[face, k], faces[face, k - 2]
