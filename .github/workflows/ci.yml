@@ -30,7 +30,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
       - name: Install from wheels alone
-        run: python -m pip install --only-binary=":all:" ".[test]"
+        run: python -m pip install --only-binary=":all:" -e ".[test]"
       - run: sonomics demo
       - run: python -m pytest -n auto
 
@@ -44,7 +44,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: python -m pip install uv
-      - run: uv pip install --system --resolution lowest-direct --only-binary=":all:" ".[test]"
+      - run: uv pip install --system --resolution lowest-direct --only-binary=":all:" -e ".[test]"
       # Old releases call functions that their own dependencies have since deprecated.
       - run: python -m pytest -n auto -W ignore::DeprecationWarning
 
