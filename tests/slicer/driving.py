@@ -149,8 +149,7 @@ def command_line(packages, *arguments):
     return list(csv.DictReader(io.StringIO(printed)))
 
 
-def assert_same_features(table, rows, rtol=1e-6):
-    """Some sonographic features are single precision, and their last digit differs between runs."""
+def assert_same_features(table, rows, rtol=1e-9):
     names = [name for name in rows[0] if name.count("_") >= 2 and "diagnostics" not in name]
     assert names
     assert names == [name for name in table if name.count("_") >= 2 and "diagnostics" not in name]

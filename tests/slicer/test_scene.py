@@ -69,10 +69,9 @@ def test_saving_and_reopening(packages, tmp_path):
         with answering("getSaveFileName", tmp_path / "features.csv"):
             click(panel, go_to(panel, "measure").export)
         with (tmp_path / "features.csv").open(encoding="utf-8") as file:
-            rows = list(csv.DictReader(file))
-        assert_same_features(table, rows, rtol=0)
+            assert_same_features(table, list(csv.DictReader(file)), rtol=0)
         click(panel, panel.measure.measure)
-        assert_same_features(table_of(panel), rows)
+        assert table_of(panel) == table
 
 
 def with_stored(panel, tmp_path, stored):

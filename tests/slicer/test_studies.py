@@ -59,7 +59,7 @@ def test_a_first_prediction_is_three_clicks_away(panel, packages, tmp_path):
     mask = save(session.node("outline"), tmp_path / "sample.seg.nrrd")
     (row,) = command_line(packages, "predict", session.state.model, image, mask)
     scored = session.state.prediction["regions"]["Nodule"]
-    assert scored["probability"] == pytest.approx(float(row["probability"]), rel=1e-5)
+    assert scored["probability"] == pytest.approx(float(row["probability"]), rel=1e-9)
     assert f"Nodule: called {row['prediction']}" in seen(panel.predict.verdict)
     assert "are like those of the lesions" in seen(panel.predict.verdict)
     assert feature(row["drivers"].split()[0]) in seen(panel.predict.verdict)
