@@ -68,9 +68,10 @@ def test_a_tilted_gantry_is_refused_in_converted_files_too(tmp_path):
     tilted[1, 2] = 0.9
     for path in (
         save_nifti(tmp_path / "a.nii", tilted),
+        save_nifti(tmp_path / "without_qform.nii", tilted, codes=(0, 2)),
         save_nrrd(tmp_path / "a.nrrd", tilted, "mm"),
     ):
-        with pytest.raises(InputError, match="sheared"):
+        with pytest.raises(InputError, match=r"sheared.*Resample"):
             read_scan(path)
 
 

@@ -66,7 +66,8 @@ def decode(path: Path, kind: str) -> sitk.Image:
     with _reader(path, kind) as reader:
         if kind == "NIfTI":
             nifti.layout_of(path).check_length(math.prod(reader.GetSize()))
-        image: sitk.Image = reader.Execute()
+        with _quietly():
+            image: sitk.Image = reader.Execute()
     return image
 
 
@@ -89,6 +90,11 @@ def _reader(path: Path, kind: str) -> Iterator[sitk.ImageFileReader]:
         yield reader
     except (RuntimeError, EOFError, gzip.BadGzipFile, IsalError) as error:  # type: ignore[misc]
         cause = re.sub(r"^.*\(0x\w+\): ", "", str(error).strip().splitlines()[-1])
+        if "orthonormal" in cause:
+            raise InputError(
+                f"{path} has a sheared affine, as after a gantry tilt or an affine registration. "
+                "Resample it, and its mask, onto axes at right angles."
+            ) from error
         raise InputError(f"{path} is a truncated or damaged {kind} file: {cause}") from error
 
 
