@@ -74,4 +74,4 @@ def test_a_sheet_without_a_header_is_refused(tmp_path):
 
 def test_a_patient_is_one_as_a_float_too():
     table = pd.DataFrame({"patient": ["7", "7.0", "007", "7.1"]})
-    assert patients_of(table).tolist() == ["7", "7", "007", "7.1"]
+    assert patients_of(table).tolist() == ["7", "7", "7", "7.1"]

@@ -21,6 +21,11 @@ def test_rows_join_by_name_in_any_order(tmp_path, form):
     assert ages(join(tmp_path, "ab", *lines)) == {"a": 30, "b": 60}
 
 
+def test_a_name_joins_whatever_its_spaces(tmp_path):
+    lines = ["scan,age", "a\N{NO-BREAK SPACE}left,30", "b  left,60"]
+    assert ages(join(tmp_path, ["a left", "b left"], *lines)) == {"a left": 30, "b left": 60}
+
+
 def test_ids_join_as_text(tmp_path):
     cohort = join(tmp_path, ["007", "7", "NA", "1E5"], "id,age", "1E5,4", "NA,3", "7,2", "007,1")
     assert ages(cohort) == {"007": 1, "7": 2, "NA": 3, "1E5": 4}

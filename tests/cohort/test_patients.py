@@ -16,9 +16,20 @@ def test_patients_come_from_a_column_or_the_file_names():
     assert patients_of(TABLE, "image").nunique() == 3
 
 
-def test_one_patient_typed_in_two_ways_is_one():
-    table = TABLE.assign(patient=["P1", " p1", "NA"])
-    assert patients_of(table, None).tolist() == ["P1", "P1", "NA"]
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("P1", " p1"),
+        ("Jane Doe", "Jane  Doe"),
+        ("Jane Doe", "Jane\N{NO-BREAK SPACE}Doe"),
+        ("Zoë", "Zoe\N{COMBINING DIAERESIS}"),
+        ("00412", "412"),
+        ("007", "7.0"),
+    ],
+)
+def test_one_patient_typed_in_two_ways_is_one(first, second):
+    table = TABLE.assign(patient=[first, second, "NA"])
+    assert patients_of(table, None).tolist() == [first, first, "NA"]
 
 
 @pytest.mark.parametrize(
@@ -26,6 +37,7 @@ def test_one_patient_typed_in_two_ways_is_one():
     [
         (TABLE, None, "Nothing names the patients.*--patient-from"),
         (TABLE.assign(patient=["x", None, "y"]), None, r"1 of 3 rows name no patient \(b\)"),
+        (TABLE.assign(patient=["x", "n/a", "?"]), None, r"2 of 3 rows name no patient \(b, c\)"),
         (TABLE, "MRM", "Did you mean 'MRN'"),
         (TABLE, "{patient}-*", "does not match 1_a.png"),
         (TABLE, "folder", "not in a patient's folder"),

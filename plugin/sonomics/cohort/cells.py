@@ -64,6 +64,11 @@ def identifiers(sheet: Sheet, column: str) -> list[Cell]:
     return texts(sheet, column)
 
 
+def name_key(name: str) -> str:
+    """One spelling for a name, whatever its case, its spaces and the way its accents are stored."""
+    return " ".join(normalize("NFC", name).split()).casefold()
+
+
 def without_point_zero(id_: str) -> str:
     """The id 7 becomes 7.0 in a program that takes its column for numbers."""
     return re.sub(r"^([0-9]+)[.,]0$", r"\1", id_)

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from unicodedata import normalize
 
-from sonomics.cohort.cells import to_number, without_point_zero
+from sonomics.cohort.cells import name_key, to_number, without_point_zero
 from sonomics.cohort.entries import Cohort, Entry, is_image_or_outline, some, stem, without_suffix
 from sonomics.cohort.fields import read_fields
 from sonomics.cohort.options import CohortOptions
@@ -153,9 +152,7 @@ def _all_numbers(keys: list[str]) -> bool:
 
 
 def _key(text: str) -> str:
-    return (
-        normalize("NFC", text).strip().strip('"').replace("\\", "/").removeprefix("./").casefold()
-    )
+    return name_key(text).strip('"').replace("\\", "/").removeprefix("./")
 
 
 def _index(entries: list[Entry], name_of: Callable[[Entry], str]) -> dict[str, list[int]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from sonomics.cohort.cells import Cell, without_point_zero
+from sonomics.cohort.cells import Cell, is_missing, name_key, without_point_zero
 from sonomics.cohort.layout import groups_of
 from sonomics.cohort.sheets import find_column
 from sonomics.errors import CohortError, suggest
@@ -41,19 +41,21 @@ def patients_of(table: "pd.DataFrame", patient_from: str | None = None) -> "pd.S
             f"{len(unnamed)} of {len(table)} rows name no patient ({', '.join(unnamed[:5])}). "
             f"Fill them in, or use --patient-from: {_CHOICES}."
         )
-    # 'P1' and 'p1' are one person typed twice, as are 7 and 7.0. Apart, they could change folds.
     spelling: dict[str, str] = {}
-    names = [
-        spelling.setdefault(without_point_zero(name.casefold()), name)
-        for name in map(str, patients)
-    ]
+    names = [spelling.setdefault(_person(name), name) for name in map(str, patients)]
     return pd.Series(names, index=table.index, name="patient", dtype=str)
 
 
+def _person(name: str) -> str:
+    """'P1' and 'p1' are one person typed twice, as are 007 and 7.0. Apart, they could leak."""
+    key = without_point_zero(name_key(name))
+    return key.lstrip("0") if key.isdecimal() else key
+
+
 def name_patients(columns: Mapping[str, Sequence[Cell]], source: str) -> list[str | None]:
-    """Each row's patient according to `--patient-from`; None where its cell is blank."""
+    """Each row's patient according to `--patient-from`; None where its cell names no one."""
     if source != "image" and (column := find_column(source, columns)):
-        return [_text(cell) for cell in columns[column]]
+        return [_name(cell) for cell in columns[column]]
     if source not in ("image", "folder") and _PLACEHOLDER not in source:
         raise CohortError(
             f"--patient-from takes {_CHOICES}. There is no column {source!r}. "
@@ -77,6 +79,12 @@ def is_in_the_path(source: str) -> bool:
 
 def _text(cell: Cell) -> str | None:
     return None if cell is None else str(cell).strip() or None
+
+
+def _name(cell: Cell) -> str | None:
+    """A row that says 'unknown' could be anyone's. NA may be someone's initials."""
+    text = _text(cell)
+    return None if text is None or (is_missing(text) and text != "NA") else text
 
 
 def _folder_name(path: PurePosixPath) -> str:
