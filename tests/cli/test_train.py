@@ -7,7 +7,8 @@ import pytest
 
 import sonomics
 from sonomics.cli import main
-from support.cohorts import BOX, save, save_text
+from support.cohorts import BOX, save, save_pairs, save_text
+from support.studies import feature_table
 
 TRAIN = "train cohort.csv --target diagnosis --covariate age --spacing 0.1 -o study"
 
@@ -66,12 +67,29 @@ def test_an_image_a_cohort_and_a_table_score_alike(folder, capsys):
     [
         ("1.png mask.png --covariate age=41", "in pixels. Give the pixel size with --spacing"),
         ("1.png mask.png --spacing 0.1", "needs the covariate 'age'"),
+        ("1.png mask.png --spacing 0.1 --covariate age=41 --covariate agee=4", "covariate 'agee'"),
+        ("1.png", "Give its mask too"),
         ("cohort.csv -o cohort.csv", "is an input"),
+        (". -o cohort.csv", "is an input"),
     ],
 )
 def test_predict_refuses_with_the_cause(folder, capsys, arguments, message):
     assert run_in(folder, f"predict study/model.sonomics {arguments}") != 0
     assert message in capsys.readouterr().err
+
+
+def test_predict_joins_a_sheet_with_a_row_per_patient(folder, tmp_path):
+    save_pairs(tmp_path / "scans", "p1_left", "p1_right")
+    save_text(tmp_path / "ages.csv", "Patient,age", "p1,54")
+    options = "--metadata ages.csv --patient-from {patient}_* --spacing 0.1 -j 1 -o new.csv"
+    assert run_in(tmp_path, f"predict {folder / 'study'} scans {options}") == 0
+    assert pd.read_csv(tmp_path / "new.csv")["patient"].tolist() == ["p1", "p1"]
+
+
+def test_a_study_never_replaces_its_table(tmp_path):
+    feature_table().to_csv(tmp_path / "predictions.csv")
+    with pytest.raises(sonomics.CohortError, match="is an input"):
+        sonomics.train(tmp_path / "predictions.csv", "diagnosis", output=tmp_path)
 
 
 def test_a_table_with_other_bins_fails_by_name(folder):

@@ -126,6 +126,13 @@ def test_an_output_never_replaces_its_manifest(tmp_path):
         extract(manifest, output=manifest)
 
 
+def test_an_output_never_replaces_an_outline(tmp_path):
+    save(tmp_path / "a.png", RAMP)
+    outline = save_text(tmp_path / "a.json", '{"shapes": []}')
+    with pytest.raises(sonomics.CohortError, match="is an input"):
+        extract(tmp_path, output=outline)
+
+
 def test_the_workbook_has_four_sheets_with_frozen_headers(tmp_path):
     save(save_pairs(tmp_path, "a", "b") / "b_mask.png", BOX * 0)
     table = extract(tmp_path, spacing=0.1, output=tmp_path / "t.xlsx")

@@ -16,6 +16,7 @@ from sonomics.cohort.progress import Progress, progress_bar
 from sonomics.cohort.reading import read_cohort
 from sonomics.cohort.run import run_cohort
 from sonomics.cohort.style import Style
+from sonomics.cohort.writers import refuse_replacing
 from sonomics.errors import CohortError, InputError, SettingsError
 from sonomics.extraction import Extractor
 from sonomics.settings import Settings, SettingsSource, load_settings
@@ -163,7 +164,7 @@ def tabulate_image(
         frame=frame,
         spacing_mm=options.spacing_mm,
     )
-    cohort = Cohort(Path(), [entry], sources=[image, mask])
+    cohort = Cohort(Path(), [entry])
     _check_output(output, cohort, style)
     with progress_bar(True) as report:
         chosen = None if settings is None else load_settings(settings)
@@ -182,6 +183,5 @@ def _is_excel(output: Path | None) -> bool:
 def _check_output(output: Path | None, cohort: Cohort, style: Style) -> None:
     if output is None:
         return
-    if output.exists() and any(path.exists() and output.samefile(path) for path in cohort.sources):
-        raise CohortError(f"{output} is an input, and would be replaced. Choose another name.")
+    refuse_replacing(output, cohort.files())
     style.check(output)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from sonomics.cases import ImageSource
     from sonomics.extraction import Extractor
 
+_T = TypeVar("_T")
 _UNITS = {"px": "pixels"}
 
 
@@ -146,6 +147,14 @@ class Model:
             )
         return self.settings
 
+    def name_covariates(self, values: Mapping[str, _T]) -> dict[str, _T]:
+        """The values, under the model's spelling of their names."""
+        names = [each.name for each in self.file.covariates]
+        named = {find_column(name, names) or name: value for name, value in values.items()}
+        if unknown := named.keys() - set(names):
+            raise SettingsError(f"The model has no covariate {min(unknown)!r}.")
+        return named
+
     @cached_property
     def _extractor(self) -> "Extractor":
         from sonomics.extraction import Extractor
@@ -180,11 +189,8 @@ class Model:
     def _predictions(
         self, features: Matrix, cells: Mapping[str, Sequence[object]], ids: Sequence[str]
     ) -> Predictions:
-        names = [each.name for each in self.file.covariates]
-        given = {find_column(name, names) or name: column for name, column in cells.items()}
-        if unknown := given.keys() - set(names):
-            raise SettingsError(f"The model has no covariate {min(unknown)!r}.")
-        if missing := set(names) - given.keys():
+        given = self.name_covariates(cells)
+        if missing := {each.name for each in self.file.covariates} - given.keys():
             raise StudyError(
                 f"The model also needs the covariate {min(missing)!r}: as a column, or for one "
                 "image as --covariate NAME=VALUE."

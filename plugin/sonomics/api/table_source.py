@@ -23,6 +23,18 @@ def is_table(source: TableSource) -> bool:
     return isinstance(source, pd.DataFrame) or is_feature_table(source)
 
 
+def files_behind(source: TableSource, options: CohortOptions) -> Iterator[Path]:
+    """The table's file, or all of the cohort's."""
+    if isinstance(source, pd.DataFrame):
+        return
+    if is_feature_table(source):
+        yield Path(source)
+    else:
+        from sonomics.api.extract import open_cohort
+
+        yield from open_cohort(Path(source), None, options).files()
+
+
 def check_before_extracting(
     source: TableSource,
     settings: Settings | None,

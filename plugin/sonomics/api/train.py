@@ -14,10 +14,11 @@ import sonomics
 from sonomics.api.drafts import drafts_in
 from sonomics.api.predict import Model
 from sonomics.api.study_inputs import Inputs, gather
-from sonomics.api.table_source import TableSource
+from sonomics.api.table_source import TableSource, files_behind
 from sonomics.cohort import CohortOptions
 from sonomics.cohort.progress import Progress, progress_bar
 from sonomics.cohort.tables import write_table
+from sonomics.cohort.writers import refuse_replacing
 from sonomics.errors import SettingsError
 from sonomics.settings import Settings
 from sonomics.study.evidence.findings import Findings, read_baselines
@@ -167,6 +168,12 @@ def train(
         if not 0 < sensitivity <= 1:
             raise SettingsError(f"The sensitivity is {sensitivity}; give a share, such as 0.95.")
         steps = steps.model_copy(update={"sensitivity": sensitivity})
+    readers = [readers] if isinstance(readers, pd.DataFrame | str | os.PathLike) else readers
+    if output is not None:
+        sources = [table, *readers, *([] if test is None else [test])]
+        for name in ("predictions.csv", "metrics.json"):  # its other files could be no input
+            files = (file for source in sources for file in files_behind(source, options))
+            refuse_replacing(Path(output, name), files)
     with progress_bar(progress) as report:
         inputs = gather(
             table,
@@ -179,7 +186,7 @@ def train(
             folds=folds,
             site=site,
             leave_one_site_out=leave_one_site_out,
-            readers=[readers] if isinstance(readers, pd.DataFrame | str | os.PathLike) else readers,
+            readers=readers,
             baselines=baselines,
             settings=settings,
             options=options,

@@ -1,5 +1,6 @@
 """`sonomics predict`."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from sonomics.cli.options import (
     JobsOption,
     LargestOption,
     MetadataOption,
+    PatientFromOption,
     SpacingOption,
     SpacingUnitOption,
 )
@@ -56,6 +58,7 @@ def predict(
         ),
     ] = None,
     metadata: MetadataOption = None,
+    patient_from: PatientFromOption = None,
     jobs: JobsOption = None,
 ) -> None:
     """Score new lesions with a saved model.
@@ -67,23 +70,24 @@ def predict(
     sonomics predict study/model.sonomics nodule.png nodule_mask.png
     """
     from sonomics.api.predict import load_model
+    from sonomics.api.table_source import files_behind
     from sonomics.cohort import CohortOptions
     from sonomics.cohort.tables import to_frame, write_table
-    from sonomics.cohort.writers import check_output
+    from sonomics.cohort.writers import check_output, refuse_replacing
 
     loaded = load_model(model)
-    if output is not None:
-        inputs = (path for path in (model, source, mask, metadata) if path and path.exists())
-        if output.exists() and any(map(output.samefile, inputs)):
-            raise BadParameter(f"{output} is an input, and would be replaced.")
-        check_output(output)
     options: dict[str, Any] = {
         "metadata": metadata,
         "spacing": spacing,
         "spacing_unit": spacing_unit,
         "largest": largest,
+        "patient_from": patient_from,
         "jobs": jobs,
     }
+    if output is not None:
+        scored = [source, mask] if mask else files_behind(source, CohortOptions(**options))
+        refuse_replacing(output, chain([model], scored))
+        check_output(output)
     if mask is None:
         if region is not None or frame is not None or covariate:
             raise BadParameter("in a cohort or table, region, frame and covariates are columns.")
@@ -91,9 +95,11 @@ def predict(
     else:
         from sonomics.api.extract import tabulate_image
 
-        if metadata is not None:
-            raise BadParameter("--metadata is for cohorts. For one image, use --covariate.")
-        values = _covariates(covariate or [])
+        if metadata or patient_from:
+            raise BadParameter(
+                "--metadata and --patient-from are for cohorts. For one image, use --covariate."
+            )
+        values = loaded.name_covariates(_covariates(covariate or []))
         settings, one = loaded.require_settings(), CohortOptions(**options)
         measured = tabulate_image(source, mask, settings, one, None, region=region, frame=frame)
         table = loaded.predict_table(to_frame(measured.columns, None).assign(**values))

@@ -18,11 +18,15 @@ OK, FAILED = "ok", "failed"
 
 def is_feature_table(path: str | PathLike[str]) -> bool:
     """Whether the path holds features already, as opposed to a cohort to extract them from."""
-    from sonomics.features import parse_column  # slow to load; workers are started before it
+    # Slow to load; workers are started before them.
+    from sonomics.cohort.entries import is_image_or_outline
+    from sonomics.features import parse_column
 
     path = Path(path)
     if path.is_dir():
         return False
     if path.suffix.lower() in (".json", ".parquet"):
         return True
-    return any(map(parse_column, read_sheet(path, top_only=True).columns))
+    return not is_image_or_outline(path) and any(
+        map(parse_column, read_sheet(path, top_only=True).columns)
+    )

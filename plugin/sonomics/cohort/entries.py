@@ -54,6 +54,11 @@ class Cohort:
     headers: dict[str, str] = field(default_factory=dict)
     """How the manifest spells the columns that the table has too, such as `Image`."""
 
+    def files(self) -> list[Path]:
+        """Its spreadsheets, images and masks."""
+        names = {name for entry in self.entries for name in (entry.image, entry.mask) if name}
+        return [*self.sources, *(self.root / name for name in names)]
+
 
 def stem(path: str | PurePosixPath) -> str:
     """The file's name without its image or outline extension, which may be double."""

@@ -71,6 +71,14 @@ def check_output(path: Path) -> None:
     check_writable(path)
 
 
+def refuse_replacing(output: Path, inputs: Iterable[str | os.PathLike[str] | None]) -> None:
+    """`inputs` are looked at only if there is something to replace."""
+    if output.exists():
+        files = (path for path in inputs if path and os.path.isfile(path))  # noqa: PTH113
+        if any(map(output.samefile, files)):
+            raise CohortError(f"{output} is an input, and would be replaced. Choose another name.")
+
+
 def check_writable(path: Path) -> None:
     with _drafting(path) as probe:
         if path.exists():
