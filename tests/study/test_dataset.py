@@ -26,6 +26,14 @@ def test_a_misspelt_outcome_fails_by_name(positive, times):
         assemble(table, "diagnosis", positive=positive)
 
 
+@pytest.mark.parametrize("word", ["none", "-"])
+def test_a_word_for_missing_can_be_named_as_a_class(word):
+    table = with_outcomes([word, "present"] * 2)
+    with pytest.raises(StudyError, match=f"--negative '{word}'"):
+        assemble(table, "diagnosis")
+    assert assemble(table, "diagnosis", negative=word).y.tolist() == [0, 1, 0, 1]
+
+
 def test_positive_merges_categories_of_numbers_and_text():
     table = with_outcomes([2, 3, "4A", "4b", 5.0, "5", 2.0, "3", "4a", "4b"])
     assert assemble(table, "diagnosis").outcome.names == ("2", "3", "4a", "4b", "5")

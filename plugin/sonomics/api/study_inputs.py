@@ -11,6 +11,7 @@ import pandas as pd
 from sonomics.api.external import external_design, join_test
 from sonomics.api.readings import perturbed_readings, readers_readings
 from sonomics.api.table_source import TableSource, check_before_extracting, feature_table, is_table
+from sonomics.api.unused_columns import unused_numbers, unused_splits
 from sonomics.cohort import CohortOptions
 from sonomics.cohort.progress import Progress
 from sonomics.errors import SettingsError, StudyError
@@ -66,6 +67,8 @@ def gather(
     named += [(name, "--covariate") for name in covariates]
     named += [(name, "--baseline") for name in baselines]
 
+    patient = [options.patient_from] if options.patient_from else []
+
     def check_columns(table: pd.DataFrame, where: str = "") -> None:
         for name, option in named:
             if name is not None:
@@ -93,6 +96,7 @@ def gather(
 
     rows, record = tables.first(source, chosen, recipe)
     training_rows, without_row = len(rows), record.get("left_out", {})
+    remarks = [*unused_numbers(rows, [name for name, _ in named if name] + patient)]
     if test is not None:
         tested, its_record = tables.further(test, "the test cohort")
         check_test(tested)
@@ -118,6 +122,9 @@ def gather(
         design = by_column(data, require_column(site, rows, "--site"), "leave-one-site-out")
     else:
         design = Design(splits=plan_splits(data, seed=seed))
+        remarks += unused_splits(data.table)
+    for remark in remarks:
+        progress(remark, 0, 0)
     if recipe.uses("combat"):
         _require_known_sites(data, design)
 

@@ -9,14 +9,18 @@ from typing import Any
 import pandas as pd
 
 from sonomics.cohort import CohortOptions, is_feature_table
-from sonomics.cohort.columns import RESERVED
+from sonomics.cohort.columns import FAILED, OK, RESERVED, USER
 from sonomics.cohort.grid import RECORD_KEY
 from sonomics.cohort.progress import Progress
 from sonomics.cohort.tables import read_table
 from sonomics.errors import SettingsError, StudyError
 from sonomics.settings import Settings, load_settings
+from sonomics.study.outcome import spelling
+from sonomics.study.predictors import cells_of
 
 TableSource = pd.DataFrame | str | os.PathLike[str]
+
+_OWN_VALUES = {"status": (OK, FAILED), "unit": ("mm", "px")}
 
 
 def is_table(source: TableSource) -> bool:
@@ -47,7 +51,7 @@ def check_before_extracting(
 
         entries = open_cohort(Path(source), settings, options).entries
         own = pd.DataFrame([entry.fields for entry in entries], dtype=object)
-        check(own.rename(columns={name: f"user.{name}" for name in RESERVED}))
+        check(own.rename(columns={name: USER + name for name in RESERVED}))
 
 
 def feature_table(
@@ -61,6 +65,7 @@ def feature_table(
                 "is a table of features already. Give the cohort, or leave them out."
             )
         table = source.copy(deep=False) if isinstance(source, pd.DataFrame) else read_table(source)
+        table = _with_namesakes_apart(table)
     else:
         from sonomics.api.extract import extract_cohort
 
@@ -77,6 +82,16 @@ def feature_table(
             "Give the cohort of images instead, and it is extracted with the right ones."
         )
     return table, record | {"settings": recorded or expected}
+
+
+def _with_namesakes_apart(table: pd.DataFrame) -> pd.DataFrame:
+    """In another program's table, `status` may be the outcome, and `unit` a ward."""
+    for name, values in _OWN_VALUES.items():
+        if list(table).count(name) == 1 and "image_digest" not in table:
+            found = set(map(spelling, cells_of(table, name))) - {""}
+            if found and found.isdisjoint(values):
+                table = table.rename(columns={name: USER + name})
+    return table
 
 
 def _differences(recorded: dict[str, Any], expected: dict[str, Any]) -> list[str]:

@@ -157,6 +157,14 @@ def train(
     summarise(study.metrics, output)
 
 
+def _reason(exclusion: dict[str, str]) -> str:
+    """It quotes a word that was taken for a missing outcome, as 'none' may be meant as a class."""
+    from sonomics.study.outcome import NO_OUTCOME
+
+    reason, detail = exclusion["reason"], exclusion["detail"]
+    return f"{reason}: {detail!r}" if reason == NO_OUTCOME and detail else reason
+
+
 def summarise(metrics: dict[str, Any], folder: Path) -> None:
     """Tell the terminal what a study found."""
     classes = [f"{each['name']} ({each['lesions']})" for each in metrics["classes"]]
@@ -169,7 +177,7 @@ def summarise(metrics: dict[str, Any], folder: Path) -> None:
         say(f"Positive: {classes[1]}. Negative: {classes[0]}.")
     else:
         say(f"Classes: {'; '.join(classes)}. Measures are means of each against the rest.")
-    if reasons := Counter(each["reason"] for each in metrics["excluded"]):
+    if reasons := Counter(map(_reason, metrics["excluded"])):
         counts = ", ".join(f"{count} ({reason})" for reason, count in reasons.items())
         warn(f"Left out, and listed in the report: {counts}.")
     if metrics["duplicates"]:

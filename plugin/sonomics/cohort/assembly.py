@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sonomics import __version__
 from sonomics.cohort.cells import Cell
-from sonomics.cohort.columns import FAILED, OK, RESERVED
+from sonomics.cohort.columns import FAILED, OK, RESERVED, USER
 from sonomics.cohort.entries import Cohort, Entry, unused
 from sonomics.cohort.grid import TABLE_FORMAT, Column
 from sonomics.cohort.measuring import Result
@@ -121,7 +121,7 @@ def _own_columns(entries: list[Entry], reserved: set[str]) -> dict[str, list[Cel
     names = dict.fromkeys(name for entry in entries for name in entry.fields)
     taken = {*names, *reserved}
     return {
-        unused(f"user.{name}", taken) if name in reserved else name: [
+        unused(USER + name, taken) if name in reserved else name: [
             entry.fields.get(name) for entry in entries
         ]
         for name in names

@@ -10,10 +10,14 @@ LEADING = ("id", "patient", "image", "mask", "region")
 DIAGNOSTICS = ("status", "cause", "unit", "notes", "image_digest", "mask_digest")
 """Between the user's own columns and the features."""
 RESERVED = LEADING + DIAGNOSTICS
+USER = "user."
+"""What sets a user's column apart from one of these with the same name."""
 CASE_DIAGNOSTICS = "diagnostics_"
 """How the columns begin that a PyRadiomics parameter file adds before the features."""
 
 OK, FAILED = "ok", "failed"
+
+FEATURE_NAMES = "Another program's features count only under names like original_glcm_Contrast."
 
 
 def is_feature_table(path: str | PathLike[str]) -> bool:

@@ -4,7 +4,8 @@ from pathlib import Path
 from unicodedata import normalize
 
 from sonomics.cohort import cells
-from sonomics.cohort.entries import Cohort, Entry, name_entries
+from sonomics.cohort.columns import FEATURE_NAMES
+from sonomics.cohort.entries import Cohort, Entry, name_entries, some
 from sonomics.cohort.fields import read_fields
 from sonomics.cohort.options import CohortOptions
 from sonomics.cohort.sheets import Sheet, read_sheet
@@ -49,7 +50,8 @@ def _check_columns(sheet: Sheet) -> None:
     if missing := [repr(name) for name in ("image", "mask") if sheet.find(name) is None]:
         raise CohortError(
             f"{sheet.name} has no {' or '.join(missing)} column. Its headers are: "
-            f"{', '.join(sheet.columns)}. To add its columns to a folder of images, use --metadata."
+            f"{some(sheet.columns, 20)}. To add its columns to a folder of images, use --metadata. "
+            + FEATURE_NAMES
         )
     if feature := next(filter(parse_column, sheet.columns), None):
         raise CohortError(

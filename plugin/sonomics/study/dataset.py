@@ -12,14 +12,14 @@ from scipy.sparse.csgraph import connected_components
 
 from sonomics.cohort import patients_of
 from sonomics.cohort.cells import is_missing
-from sonomics.cohort.columns import FAILED, RESERVED
+from sonomics.cohort.columns import FAILED, FEATURE_NAMES, RESERVED, USER
 from sonomics.cohort.sheets import find_column
 from sonomics.errors import StudyError, suggest
 from sonomics.features import parse_column
 from sonomics.study.blocks import CLINICAL, SITE, Block, block_of
 from sonomics.study.folds import Codes
 from sonomics.study.forms import Matrix
-from sonomics.study.outcome import Outcome, Values, define_outcome, spelling
+from sonomics.study.outcome import NO_OUTCOME, Outcome, Values, define_outcome, spelling
 from sonomics.study.predictors import (
     Covariate,
     cells_of,
@@ -83,7 +83,7 @@ class Dataset:
 def require_column(name: str, table: pd.DataFrame, option: str) -> str:
     """One of the user's own columns, whatever its case."""
     own = [each for each in map(str, table) if each not in RESERVED and not parse_column(each)]
-    if column := find_column(name, own):
+    if column := find_column(name, own) or find_column(USER + name, own):
         return column
     if find_column(name, map(str, table)):
         raise StudyError(f"{option} takes one of your own columns, and {name!r} is Sonomics'.")
@@ -111,7 +111,9 @@ def assemble(
         raise StudyError(f"Two columns are named {table.columns[table.columns.duplicated()][0]!r}.")
     features = [name for name in map(str, table) if parse_column(name)]
     if not features:
-        raise StudyError("The table has no feature columns. Make one with `sonomics extract`.")
+        raise StudyError(
+            f"The table has no feature columns. Make one with `sonomics extract`. {FEATURE_NAMES}"
+        )
     target = require_column(target, table, "--target")
     clinical = list(dict.fromkeys(require_column(n, table, "--covariate") for n in covariates))
     if forbidden := {target, find_column(patient_from or "", clinical)} & set(clinical):
@@ -179,7 +181,8 @@ class _Rows:
         if twice := _repeated(self.ids):
             first, second, *_ = twice[0]
             raise StudyError(
-                f"Rows {first + 1} and {second + 1} of the table have one id, {self.ids[first]!r}."
+                f"Rows {first + 1} and {second + 1} of the table have one id, {self.ids[first]!r}. "
+                "Remove the repeat, or if the column names the patients, call it 'patient'."
             )
         self.X = feature_matrix(table, features, self.ids)
         self.table = table.drop(columns=features)
@@ -238,7 +241,7 @@ class _Rows:
 
 
 def _no_class(value: str) -> tuple[str, str]:
-    return ("no outcome" if is_missing(value) else "outcome in neither class"), value
+    return (NO_OUTCOME if is_missing(value) else "outcome in neither class"), value
 
 
 def _codes(rows: _Rows, outcome: Outcome) -> Codes:

@@ -15,6 +15,7 @@ _USUALLY_POSITIVE = {"1", "true", "yes", "y", "positive", "malignant", "metastat
 _MOST_SHOWN = 12
 # More values than this are measurements, names or free text.
 MAX_CLASSES = 8
+NO_OUTCOME = "no outcome"
 
 
 def spelling(cell: object) -> str:
@@ -64,7 +65,7 @@ def define_outcome(
     if len(shown) < 2 or not others:
         raise StudyError(
             f"A classifier needs two classes, and {column!r} gives only one or none. "
-            f"Its values: {found or 'all blank'}."
+            f"Its values: {found or 'all blank'}.{_taken_for_missing(counts)}"
         )
     if len(shown) > 2 and (stray := _stray(others, named, counts)):
         raise StudyError(
@@ -100,6 +101,13 @@ def named_values(given: Values | None, counts: Counter[str], option: str) -> tup
             hint = suggest(name, sorted(filter(None, counts))[:_MOST_SHOWN])
             raise StudyError(f"--{option}: no usable row has the outcome {name!r}. {hint}")
     return names
+
+
+def _taken_for_missing(counts: Counter[str]) -> str:
+    """Words such as 'none' and '-' can also be a finding."""
+    if word := next((each for each, _ in counts.most_common() if each and is_missing(each)), None):
+        return f" {word!r} counts as missing; if it is a class, say so with --negative {word!r}."
+    return ""
 
 
 def _stray(others: Sequence[str], named: Sequence[str], counts: Counter[str]) -> str | None:
