@@ -9,6 +9,7 @@ from sonomics.cohort import CohortOptions
 from sonomics.cohort.patients import patients_of
 from sonomics.cohort.reading import read_cohort
 from sonomics.cohort.sheets import read_sheet
+from sonomics.cohort.tables import read_table, write_table
 from support.cohorts import save_pairs, save_text
 
 
@@ -75,3 +76,23 @@ def test_a_sheet_without_a_header_is_refused(tmp_path):
 def test_a_patient_is_one_as_a_float_too():
     table = pd.DataFrame({"patient": ["7", "7.0", "007", "7.1"]})
     assert patients_of(table).tolist() == ["7", "7", "7", "7.1"]
+
+
+def test_a_sheet_that_continues_the_table_is_pointed_out(tmp_path):
+    with pd.ExcelWriter(save_pairs(tmp_path, "a", "b") / "m.xlsx") as writer:
+        for year, name in (("2023", "a"), ("2024", "b")):
+            rows = pd.DataFrame({"image": [f"{name}.png"], "mask": [f"{name}_mask.png"]})
+            rows.to_excel(writer, sheet_name=year, index=False)
+        pd.DataFrame({"image": ["key"], "n": [1]}).to_excel(writer, sheet_name="key", index=False)
+    (remark,) = read_cohort(tmp_path / "m.xlsx", CohortOptions()).remarks
+    assert "'2024' has the same columns" in remark
+
+
+def test_a_pivot_table_in_front_does_not_hide_the_features(tmp_path):
+    table = pd.DataFrame({"id": ["a"], "original_firstorder_Mean": [1.5]})
+    table.attrs["sonomics"] = {"format": 1}
+    write_table(table, tmp_path / "t.xlsx")
+    workbook = openpyxl.load_workbook(tmp_path / "t.xlsx")
+    workbook.create_sheet("Sheet1", 0).append(["Row Labels", "Count of id"])
+    workbook.save(tmp_path / "t.xlsx")
+    assert read_table(tmp_path / "t.xlsx")["original_firstorder_Mean"].tolist() == [1.5]

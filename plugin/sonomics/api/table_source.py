@@ -12,6 +12,7 @@ from sonomics.cohort import CohortOptions, is_feature_table
 from sonomics.cohort.columns import FAILED, OK, RESERVED, USER
 from sonomics.cohort.grid import RECORD_KEY
 from sonomics.cohort.progress import Progress
+from sonomics.cohort.sheets import read_sheet
 from sonomics.cohort.tables import read_table
 from sonomics.errors import SettingsError, StudyError
 from sonomics.settings import Settings, load_settings
@@ -66,6 +67,9 @@ def feature_table(
             )
         table = source.copy(deep=False) if isinstance(source, pd.DataFrame) else read_table(source)
         table = _with_namesakes_apart(table)
+        if not isinstance(source, pd.DataFrame) and Path(source).suffix.lower() == ".xlsx":
+            for remark in read_sheet(Path(source), top_only=True).remarks:
+                progress(remark, 0, 0)
     else:
         from sonomics.api.extract import extract_cohort
 

@@ -12,6 +12,8 @@ from zipfile import BadZipFile, ZipFile
 
 from sonomics.errors import CohortError
 
+TABLE_SHEET, RECORD_SHEET = "features", "settings"
+
 
 @contextmanager
 def open_workbook(path: Path) -> Iterator[Any]:
@@ -25,6 +27,13 @@ def open_workbook(path: Path) -> Iterator[Any]:
             yield openpyxl.load_workbook(file, read_only=not _has_merges(path), data_only=True)
     except (BadZipFile, KeyError, OSError, ParseError, ValueError) as error:
         raise CohortError(f"{path} is not a whole Excel workbook. Save it as .xlsx.") from error
+
+
+def visible_sheets(workbook: Any) -> list[Any]:
+    """Sonomics' own table comes first, since Excel puts a new pivot table's sheet before it."""
+    visible = [each for each in workbook.worksheets if each.sheet_state == "visible"]
+    is_own = RECORD_SHEET in workbook
+    return sorted(visible, key=lambda each: not (is_own and each.title == TABLE_SHEET))
 
 
 def excel_rows(worksheet: Any) -> Iterator[list[str]]:

@@ -41,7 +41,7 @@ def read_manifest(path: Path, options: CohortOptions, *, label_picks_region: boo
     name_entries(entries)
     typed = own | {"patient": sheet.find("patient") if options.patient_from is None else None}
     headers = {name: header for name, header in typed.items() if header}
-    cohort = Cohort(path.parent, entries, sources=[path], headers=headers)
+    cohort = Cohort(path.parent, entries, sources=[path], remarks=[*sheet.remarks], headers=headers)
     _find_missing_files(cohort, sheet)
     return cohort
 

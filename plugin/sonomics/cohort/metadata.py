@@ -67,7 +67,7 @@ def join_metadata(cohort: Cohort, path: Path, options: CohortOptions) -> None:
     used = {rows[0] for rows in join.rows.values()}
     if spare := [str(n) for at, n in enumerate(sheet.row_numbers) if at not in used]:
         remark += f" Rows that match no image: {some(spare)}."
-    cohort.remarks.append(remark)
+    cohort.remarks += [remark, *sheet.remarks]
 
 
 def _best_join(sheet: Sheet, cohort: Cohort, patient_from: str | None) -> _Join:

@@ -5,11 +5,11 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from sonomics.cohort.excel import caption_rows, excel_rows, open_workbook
+from sonomics.cohort.excel import caption_rows, excel_rows, open_workbook, visible_sheets
 from sonomics.errors import CohortError
 
 _DELIMITERS = ",;\t|"
@@ -30,6 +30,8 @@ class Sheet:
     row_numbers: list[int]
     decimal_comma: bool = False
     """The file is of a dialect in which 0,1 is a number."""
+    remarks: tuple[str, ...] = ()
+    """On further sheets of its workbook that seem to continue it."""
 
     def find(self, name: str) -> str | None:
         return find_column(name, self.columns)
@@ -64,18 +66,30 @@ def read_sheet(path: Path, *, top_only: bool = False) -> Sheet:
     if data.startswith(_OLD_EXCEL_MAGIC):
         raise CohortError(f"{path} is an .xls or locked workbook. Save it as plain .xlsx or CSV.")
     if data.startswith(_ZIP_MAGIC):
-        with open_workbook(path) as workbook:
-            visible = (each for each in workbook.worksheets if each.sheet_state == "visible")
-            rows: list[Row] = []
-            captions: set[int] = set()
-            for worksheet in visible:
-                rows = _filled(excel_rows(worksheet), limit) or rows
-                if any(_count(row) > 1 for _, row in rows):  # else a cover page or notes
-                    captions = caption_rows(worksheet)
-                    break
-        return _tabulate(path.name, rows, captions, decimal_comma=False)
+        return _read_workbook(path, limit)
     lines, delimiter = _text_rows(path, data)
     return _tabulate(path.name, _filled(lines, limit), (), decimal_comma=delimiter != ",")
+
+
+def _read_workbook(path: Path, limit: int | None) -> Sheet:
+    with open_workbook(path) as workbook:
+        remaining = iter(visible_sheets(workbook))
+        rows: list[Row] = []
+        captions: set[int] = set()
+        for worksheet in remaining:
+            rows = _filled(excel_rows(worksheet), limit) or rows
+            if any(_count(row) > 1 for _, row in rows):  # else a cover page or notes
+                captions = caption_rows(worksheet)
+                break
+        sheet = _tabulate(path.name, rows, captions, decimal_comma=False)
+        header = set(map(fold, sheet.columns))
+        remarks = tuple(
+            f"{path.name}: the sheet {other.title!r} has the same columns, and is not read. "
+            f"To include its rows, move them to {worksheet.title!r}."
+            for other in remaining
+            if any(header <= set(map(fold, row)) for row in islice(excel_rows(other), _TOP_ROWS))
+        )
+    return replace(sheet, remarks=remarks)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -11,10 +11,9 @@ import pandas as pd
 from sonomics.cohort import cells
 from sonomics.cohort.cells import Cell
 from sonomics.cohort.columns import RESERVED
-from sonomics.cohort.excel import excel_rows, open_workbook
+from sonomics.cohort.excel import RECORD_SHEET, excel_rows, open_workbook
 from sonomics.cohort.grid import RECORD_KEY, TABLE_FORMAT, Column, Columns, Record
 from sonomics.cohort.sheets import Sheet, fold, read_bytes, read_sheet
-from sonomics.cohort.workbook import RECORD_SHEET
 from sonomics.cohort.writers import restore, sidecar, write_columns
 from sonomics.errors import CohortError
 from sonomics.features import parse_column

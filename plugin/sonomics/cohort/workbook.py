@@ -7,18 +7,17 @@ from typing import Any
 
 from sonomics.cohort.cells import Cell
 from sonomics.cohort.columns import LEADING
+from sonomics.cohort.excel import RECORD_SHEET, TABLE_SHEET
 from sonomics.cohort.grid import RECORD_KEY, Columns, Record
 from sonomics.cohort.xlsx import MAX_CELL_LENGTH, write_workbook
 from sonomics.features import parse_column
 from sonomics.features.catalogue import resolve_family
 
-RECORD_SHEET = "settings"
-
 _DICTIONARY = ("column", "image", "family", "feature", "formula", "unit", "IBSI id", "source")
 
 
 def write_excel(columns: Columns, path: Path, record: Record | None) -> None:
-    sheets = {"features": columns}
+    sheets = {TABLE_SHEET: columns}
     if "cause" in columns:
         failed = [row for row, cause in enumerate(columns["cause"]) if cause]
         shown = [name for name in (*LEADING, "cause") if name in columns]
