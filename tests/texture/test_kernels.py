@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import product
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from sonomics.features.formulas.maximal_correlation import maximal_correlation
+from sonomics.texture import along
 from sonomics.texture.along import Walks
 from sonomics.texture.cells import tally_cells
 from sonomics.texture.lattice import Lattice, directions
@@ -50,25 +52,39 @@ def test_there_are_4_directions_in_2d_and_13_in_3d():
     assert len(directions(3, (2,))) == (5**3 - 3**3) // 2
 
 
+def dense(pairs):
+    matrix = pairs.matrix if pairs.matrix.size else np.zeros((pairs.span, pairs.span))
+    for i, j, count in pairs.cells:
+        matrix[int(i), int(j)] += count
+    return matrix
+
+
 @given(level_images(), st.data())
 def test_pairs_and_runs(levels, data):
     lattice, flat, steps, offsets, at = lay_out(levels)
-    step, offset = data.draw(st.sampled_from(list(zip(steps, offsets.tolist(), strict=True))))
+    chosen = data.draw(st.lists(st.sampled_from(range(len(steps))), min_size=1, unique=True))
+    weights = [data.draw(st.sampled_from([1.0, 0.5])) for _ in chosen]
     highest = int(levels.max())
     pairs, runs = np.zeros((highest, highest)), Counter()
-    for index, level in at.items():
+    for (step, weight), (index, level) in product(
+        zip(np.array(steps)[chosen].tolist(), weights, strict=True), at.items()
+    ):
         if moved(index, step) in at:
-            pairs[level - 1, at[moved(index, step)] - 1] += 1
+            pairs[level - 1, at[moved(index, step)] - 1] += weight
         if at.get(moved(index, step, -1)) != level:
             length = 1
             while at.get(moved(index, step, length)) == level:
                 length += 1
-            runs[length, level] += 1
+            runs[length, level] += weight
     walks, whole = Walks(lattice, flat, 1, highest), slice(None)
-    assert counted(walks.runs(whole, offset)) == runs
-    assert (walks.pairs(whole, offset, False).matrix == pairs).all()
-    assert (walks.pairs(whole, offset, True).matrix == pairs + pairs.T).all()
-    assert counted(walks.runs(whole, offset)) == runs  # now as they came with the pairs
+    weighted = list(zip(offsets[chosen].tolist(), weights, strict=True))
+    assert counted(walks.weighted_runs(whole, weighted)) == runs
+    # Without room for a table, the pairs come as cells.
+    room = data.draw(st.sampled_from([0, 2**16]))
+    with mock.patch.multiple(along, _SMALL_TABLE=room, _CELLS_PER_PAIR=0):
+        assert (dense(walks.weighted_pairs(whole, weighted, False)) == pairs).all()
+        assert (dense(walks.weighted_pairs(whole, weighted, True)) == pairs + pairs.T).all()
+    assert counted(walks.weighted_runs(whole, weighted)) == runs  # now as they came with the pairs
 
 
 @given(level_images())

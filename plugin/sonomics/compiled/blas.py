@@ -1,34 +1,39 @@
 """BLAS on one thread. Its threads spin while they wait for each other, so on a busy machine a
 series of small matrix products takes ten times as long with them."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-_lock = Lock()
-_limit = ExitStack()
-_users = 0
 
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
+class _OneThread:
     """The limit holds for the whole process, so the last thread to leave lifts it."""
-    global _users
-    with _lock:
-        if not _users:
-            _limit.enter_context(_libraries().limit(limits=1))
-        _users += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _users -= 1
-            if not _users:
-                _limit.close()
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._users = 0
+        self._before: list[tuple[Any, int]] = []
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                libraries = _libraries().lib_controllers
+                self._before = [(each, n) for each in libraries if (n := each.num_threads) != 1]
+                for library, _ in self._before:
+                    library.set_num_threads(1)
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                for library, threads in self._before:
+                    library.set_num_threads(threads)
+
+
+one_blas_thread = _OneThread()
 
 
 @cache

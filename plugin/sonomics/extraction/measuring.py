@@ -59,7 +59,6 @@ class _Job:
                 self.outcomes[task] = reason
 
 
-@one_blas_thread()
 def measure(
     scan: Scan,
     region: Region,
@@ -67,19 +66,20 @@ def measure(
     plans: Mapping[int, tuple[Branch, ...]],
     threads: int = 1,
 ) -> Measurement:
-    prepared = prepare(scan, region, settings)
-    ndim = prepared.image.grid.ndim
-    if not plans[ndim]:
-        raise InputError(f"no family in {settings.name} applies to a {ndim}D image.")
-    jobs = _jobs(plans[ndim], prepared, scan.unit, settings)
-    if threads > 1 and prepared.footprint.region.size >= _WORTH_THREADS:
-        images = sum(len(branch.tasks) for branch in plans[ndim])
-        finished = _run_in_threads(jobs, threads, by_lane=images <= 2 * threads)
-    else:
-        finished = _run(jobs)
-    row = _Row(settings, [*scan.notes, *region.notes, *prepared.notes])
-    for job in finished:
-        row.add(job)
+    with one_blas_thread:
+        prepared = prepare(scan, region, settings)
+        ndim = prepared.image.grid.ndim
+        if not plans[ndim]:
+            raise InputError(f"no family in {settings.name} applies to a {ndim}D image.")
+        jobs = _jobs(plans[ndim], prepared, scan.unit, settings)
+        if threads > 1 and prepared.footprint.region.size >= _WORTH_THREADS:
+            images = sum(len(branch.tasks) for branch in plans[ndim])
+            finished = _run_in_threads(jobs, threads, by_lane=images <= 2 * threads)
+        else:
+            finished = _run(jobs)
+        row = _Row(settings, [*scan.notes, *region.notes, *prepared.notes])
+        for job in finished:
+            row.add(job)
     described = diagnostics(scan, region, prepared, settings) if settings.diagnostics else {}
     notes = tuple(dict.fromkeys(row.notes))
     return Measurement(row.values, row.undefined, notes, scan.unit, described)

@@ -1,5 +1,7 @@
 """Grey-level co-occurrence features, under PyRadiomics' names, and Clausi's three of them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,7 +19,7 @@ from sonomics.features.formulas.cooccurrence import SLOTS, Pair, pair_features
 from sonomics.features.formulas.maximal_correlation import maximal_correlation
 from sonomics.features.sample import FIXED_SCALE, SCALES, Sample
 from sonomics.settings import Texture
-from sonomics.texture.along import Pairs, merge_pairs
+from sonomics.texture.along import Pairs
 from sonomics.texture.lattice import Steps, directions
 
 
@@ -46,13 +48,13 @@ def _matrices(
     walks = sample.walks(scale, max(texture.distances))
     steps = directions(sample.ndim, texture.distances, in_plane=how.in_plane)
     offsets = walks.lattice.offsets(steps).tolist()
-    weights = pair_weights(steps, sample, texture)
+    weights = list(zip(offsets, pair_weights(steps, sample, texture).tolist(), strict=True))
     for part in how.parts(walks.lattice):
-        matrices = (walks.pairs(part, offset, texture.symmetric) for offset in offsets)
         if how.merged:
-            yield merge_pairs(matrices, weights)
+            yield walks.weighted_pairs(part, weights, texture.symmetric)
         else:
-            yield from matrices
+            for offset in offsets:
+                yield walks.pairs(part, (offset,), texture.symmetric)
 
 
 def pair_weights(steps: Steps, sample: Sample, texture: Texture) -> Values:

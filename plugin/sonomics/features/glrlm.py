@@ -1,7 +1,5 @@
 """Grey-level run-length features, under PyRadiomics' names, and Dasarathy's four of them."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from sonomics.features.aggregation import (
@@ -17,31 +15,25 @@ from sonomics.features.formulas.sizes import SLOTS, Size, size_features
 from sonomics.features.sample import FIXED_SCALE, SCALES, Sample
 from sonomics.features.size_features import declare
 from sonomics.texture.along import Walks
-from sonomics.texture.cells import merge_cells
 from sonomics.texture.lattice import Steps, directions
 
 
 def run_lengths(walks: Walks, how: Aggregation, weights: Values | None = None) -> Values:
     """Every `Size` feature of the runs. A direction with weight 0 is left out."""
     lattice, highest = walks.lattice, walks.highest
-    offsets = lattice.offsets(directions(len(lattice.shape), in_plane=how.in_plane))
-    if weights is not None:
-        offsets, weights = offsets[weights > 0], weights[weights > 0]
-
-    def features() -> Iterator[Values]:
-        for part in how.parts(lattice):
-            positions = lattice.positions[part]
-            matrices = [walks.runs(part, offset) for offset in offsets.tolist()]
-            if how.merged and matrices:
-                each = np.ones(len(matrices)) if weights is None else weights
-                merged = merge_cells(matrices, each)
-                yield size_features(merged, highest, positions.size * float(each.sum()))
-            else:
-                yield from (
-                    size_features(cells, highest, 1.0 * positions.size) for cells in matrices
-                )
-
-    return mean_of(features(), SLOTS)
+    offsets = lattice.offsets(directions(len(lattice.shape), in_plane=how.in_plane)).tolist()
+    each = [1.0] * len(offsets) if weights is None else weights.tolist()
+    counted = [(offset, weight) for offset, weight in zip(offsets, each, strict=True) if weight]
+    rows = []
+    for part in how.parts(lattice) if counted else ():
+        pixels = float(lattice.positions[part].size)
+        if how.merged:
+            merged = walks.weighted_runs(part, counted)
+            rows.append(size_features(merged, highest, pixels * sum(each)))
+        else:
+            for offset, _ in counted:
+                rows.append(size_features(walks.runs(part, (offset,)), highest, pixels))
+    return mean_of(rows, SLOTS)
 
 
 def run_weights(steps: Steps, sample: Sample) -> Values:

@@ -12,7 +12,7 @@ from sonomics.features.solid.hull import convex_hull
 
 def _compute(sample: Sample, request: Request) -> list[float]:
     body = body_of(sample.footprint, sample.image.grid.spacing)
-    mesh = body.mesh(closed=True)
+    mesh = body.closed_mesh
     found = mesh.roundness() | body.axes(body.voxels - 1)
     found |= {"MeshVolume": mesh.volume, "SurfaceArea": mesh.area, "VoxelVolume": body.voxel_volume}
     found["Maximum3DDiameter"] = body.extent.diameter

@@ -21,7 +21,7 @@ def _compute(sample: Sample, request: Request) -> list[float]:
     outline, region = sample.footprint.outline, sample.footprint.region
     spacing = sample.image.grid.spacing
     if sample.ndim == 3:
-        size = body_of(sample.footprint, spacing).mesh(closed=True).volume
+        size = body_of(sample.footprint, spacing).closed_mesh.volume
     else:
         size = SHAPE2D.compute(sample, request)[Outline.AREA]
 

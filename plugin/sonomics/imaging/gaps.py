@@ -1,5 +1,7 @@
 """Pixels that hold no measurement: NaN, and on an ultrasound screen whatever is not tissue."""
 
+from __future__ import annotations
+
 from math import prod
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Z-scores over the whole image."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

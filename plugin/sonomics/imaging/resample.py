@@ -1,5 +1,7 @@
 """Resampling as IBSI defines it: the centres of the old and the new grid coincide."""
 
+from __future__ import annotations
+
 from math import ceil, prod
 from typing import Any
 

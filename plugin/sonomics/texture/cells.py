@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sonomics.compiled import kernel
+from sonomics.compiled import inlined, kernel
 
 Cells = NDArray[np.float64]
 """One row (size, level, count) per occupied cell, in order of size."""
@@ -30,8 +30,15 @@ def occupied_cells(table: NDArray[np.uint32]) -> Cells:
 
 def tally_cells(sizes: NDArray[Any], levels: NDArray[Any]) -> Cells:
     """The cells of a list of things, each with a size and a level."""
-    keys = np.left_shift(sizes, _LEVEL_BITS, dtype=np.int64)
-    keys += levels
+    return tally_keys(key_of(sizes.astype(np.int64), levels))
+
+
+@inlined
+def key_of(size: Any, level: Any) -> Any:
+    return (size << _LEVEL_BITS) + level
+
+
+def tally_keys(keys: NDArray[np.int64]) -> Cells:
     keys.sort()
     return _count_keys(keys)
 
@@ -49,10 +56,13 @@ def _count_keys(keys: NDArray[np.int64]) -> Cells:
     return cells[:found]
 
 
-def merge_cells(matrices: Sequence[Cells], weights: NDArray[np.float64]) -> Cells:
-    """The weighted sum of several matrices."""
+def merge_cells(weighted: Sequence[tuple[float, Cells]]) -> Cells:
+    """The sum of several matrices, each times its weight."""
+    weights, matrices = zip(*weighted, strict=True)
+    if weights == (1,):
+        return weighted[0][1]
     lengths = np.array([len(matrix) for matrix in matrices], dtype=np.int64)
-    return _add_cells(np.concatenate(matrices), lengths, weights)
+    return _add_cells(np.concatenate(matrices), lengths, np.array(weights, dtype=np.float64))
 
 
 @kernel

@@ -68,7 +68,8 @@ def believed(raster: Raster, frame: Frame, *, is_loop: bool = False) -> Raster:
                 f"{name} has {count} values per pixel, as a sequence or vector image has, "
                 "and is not read. Save the frame or channel to be measured."
             )
-    if raster.space and len(long_sides(raster.grid.shape)) == 3:
+    is_oblique = raster.grid.direction.count(0.0) < 6
+    if is_oblique and raster.space and len(long_sides(raster.grid.shape)) == 3:
         check_right_angles(name, raster.grid.steps)
     if raster.calibrated and _has_print_spacing(raster.grid):
         notes = ("the spacing is a print resolution, so the scale is unknown",)

@@ -13,6 +13,7 @@ from sonomics.texture.cells import Cells
 
 _CHECK_EVERY = 3
 _SETTLED = 1e-11
+_APART = 31
 
 
 @summing_kernel
@@ -44,6 +45,7 @@ def maximal_correlation(matrix: NDArray[np.float64], cells: Cells, span: int) ->
         vector[j] = root * j / np.sqrt(total) + (j * j * 0.6180339887498949) % 1 if root else 0.0
         scale[j] = 1 / root if root else 0.0
 
+    rows, columns, entries = _spread_out(cells, per_row)
     diagonal, coupling = np.empty(span), np.empty(span)
     largest, steps = 0.0, 0
     while steps < occupied - 1:
@@ -63,7 +65,7 @@ def maximal_correlation(matrix: NDArray[np.float64], cells: Cells, span: int) ->
             scaled[j] = newest[j] * scale[j]
             vector[j] = 0.0
         if len(cells):
-            _multiply_cells(cells, per_row, scaled, vector)
+            _multiply_cells(rows, columns, entries, scaled, vector)
         for i in range(len(matrix)):  # vector = BᵀB · newest, a row at a time
             if per_row[i]:
                 along = _dot(matrix[i], scaled) * per_row[i]
@@ -79,18 +81,33 @@ def maximal_correlation(matrix: NDArray[np.float64], cells: Cells, span: int) ->
 
 
 @inlined
+def _spread_out(
+    cells: Cells, per_row: NDArray[np.float64]
+) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float64]]:
+    """The cells in an order in which none waits for the one before, to add to the same row."""
+    rows, columns = np.empty(len(cells), dtype=np.uint32), np.empty(len(cells), dtype=np.uint32)
+    entries, at = np.empty(len(cells)), 0
+    for first in range(_APART):
+        for k in range(first, len(cells), _APART):
+            rows[at], columns[at] = cells[k, 0], cells[k, 1]
+            entries[at] = cells[k, 2] * np.sqrt(per_row[rows[at]])
+            at += 1
+    return rows, columns, entries
+
+
+@inlined
 def _multiply_cells(
-    cells: Cells,
-    per_row: NDArray[np.float64],
+    rows: NDArray[np.uint32],
+    columns: NDArray[np.uint32],
+    entries: NDArray[np.float64],
     scaled: NDArray[np.float64],
     vector: NDArray[np.float64],
 ) -> None:
-    along = np.zeros(per_row.size)
-    for k in range(len(cells)):
-        along[np.uint32(cells[k, 0])] += cells[k, 2] * scaled[np.uint32(cells[k, 1])]
-    for k in range(len(cells)):
-        row = np.uint32(cells[k, 0])
-        vector[np.uint32(cells[k, 1])] += cells[k, 2] * along[row] * per_row[row]
+    along = np.zeros(vector.size)
+    for k in range(entries.size):
+        along[rows[k]] += entries[k] * scaled[columns[k]]
+    for k in range(entries.size):
+        vector[columns[k]] += entries[k] * along[rows[k]]
 
 
 @kernel

@@ -41,10 +41,10 @@ def matrices(grey: Grey, plane: Plane, bits: int) -> Values:
     flat = lattice.place(np.add(grey[plane.inside] >> (8 - bits), 1, dtype=np.uint16))
     walks, positions, rows = Walks(lattice, flat, 1, top), lattice.positions, []
     for offset in lattice.offsets(np.array([*PAIR_STEPS.values()])).tolist():
-        found = pair_features(*walks.pairs(slice(None), offset, True), 1, top)
+        found = pair_features(*walks.pairs(slice(None), (offset,), True), 1, top)
         rows.append(found[_PAIR_SLOTS] * (_LOG_BASE if found[Pair.COUNT] else np.nan))
     for offset in lattice.offsets(np.array([*RUN_STEPS.values()])).tolist():
-        runs = walks.runs(slice(None), offset)
+        runs = walks.runs(slice(None), (offset,))
         rows.append(size_features(runs, top, float(positions.size))[_RUN_SLOTS])
     return np.concatenate(rows)
 

@@ -44,6 +44,10 @@ class Body:
         self.voxels = float(self._survey.moments[3, 3])
         self.voxel_volume = self.voxels * self._voxel
 
+    @cached_property
+    def closed_mesh(self) -> Mesh:
+        return self.mesh(closed=True)
+
     def mesh(self, *, closed: bool) -> Mesh:
         """From how often each case of cube occurs, and where; no triangle is ever placed."""
         case, squares, volumes = pieces(closed=closed)

@@ -1,5 +1,7 @@
 """Filters applied one after another."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import Any

@@ -4,6 +4,8 @@ The kernel's tail is a sum of two damped waves, so a recursion over the last fou
 its convolution at a cost that does not grow with sigma. It runs once in each direction.
 """
 
+from __future__ import annotations
+
 from functools import lru_cache
 from math import prod
 

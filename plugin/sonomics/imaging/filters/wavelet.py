@@ -4,6 +4,8 @@ On whole numbers, many pixels of a band lie on a bin edge but for rounding. So e
 the precision and the order of terms that PyWavelets gives it.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
