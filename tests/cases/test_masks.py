@@ -129,6 +129,15 @@ def test_two_parts_are_one_region(tmp_path):
     assert region.notes == ("the region has 2 separate parts",)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_parts_are_counted_as_scipy_labels_them(seed):
+    rng = np.random.default_rng(seed)
+    mask = rng.random(rng.integers(1, 30, 2 + seed % 2)) < rng.choice([0.03, 0.1, 0.4])
+    mask.flat[0] = True
+    expected = ndimage.label(mask, np.ones((3,) * mask.ndim))[1]
+    assert Region.from_mask("1", mask).count_parts() == expected
+
+
 def test_a_region_is_picked_by_value():
     mask = LESION + 2 * SECOND
     for wanted in (2, "2", 2.0):

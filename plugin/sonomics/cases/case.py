@@ -80,11 +80,9 @@ class Region:
 
     def count_parts(self) -> int:
         """The number of separate pieces. Pixels that share a corner are joined."""
-        labeller = sitk.ConnectedComponentImageFilter()
-        labeller.FullyConnectedOn()
-        labeller.SetNumberOfWorkUnits(1)
-        labeller.Execute(sitk.GetImageFromArray(self.inside.view(np.uint8), isVector=False))
-        return int(labeller.GetObjectCount())
+        from sonomics.cases.parts import count_parts  # which loads Numba
+
+        return count_parts(self.inside)
 
     def within(self, box: Box) -> NDArray[np.bool_]:
         """The region as a mask over any box."""

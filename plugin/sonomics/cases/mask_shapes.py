@@ -49,10 +49,11 @@ def check_filled(region: Region, mask_name: str) -> None:
     least = max(size, _SMALLEST_ENCLOSED)
     if inside.ndim != 2 or min(inside.size - size, inside[1:-1, 1:-1].size) <= least:
         return
+    tall = inside[:-2] & inside[1:-1] & inside[2:]
+    if np.count_nonzero(tall[:, :-2] & tall[:, 1:-1] & tall[:, 2:]) > size / 10:
+        return
     from scipy import ndimage
 
-    if np.count_nonzero(ndimage.binary_erosion(inside, np.ones((3, 3)))) > size / 10:
-        return
     holes, _ = ndimage.label(ndimage.binary_fill_holes(inside) & ~inside)
     enclosed = np.bincount(holes.ravel())[1:].max(initial=0)
     if enclosed > least:

@@ -30,6 +30,8 @@ _NUMBERS |= {1024: "i8", 1280: "u8"}
 class Layout:
     header: Path
     data: Path
+    sizes: tuple[int, ...]
+    """Along x, y and z, as far as it has them."""
     offset: int
     dtype: np.dtype[Any] | None
     """None for colour and complex values."""
@@ -89,6 +91,7 @@ def layout_of(path: Path) -> Layout:
     return Layout(
         header,
         data,
+        tuple(sizes[: min(ndim, 3)]),
         max(int(offset), _HEADER_BYTES + 4) if header == data else int(offset),
         np.dtype(order + _NUMBERS[code]) if code in _NUMBERS else None,
         bits,

@@ -44,6 +44,9 @@ _SMALLEST_MM, _LARGEST_MM = 1e-9, 1e9
 
 
 def peek(path: Path, kind: str) -> Header:
+    if kind == "NIfTI":  # ITK would unpack it several times, and a cohort waits for all headers
+        with _explaining(path, kind):
+            return Header(max(2, len(long_sides(nifti.layout_of(path).sizes))))
     with _reader(path, kind) as reader:
         is_loop = kind == "NRRD" and NrrdHeader.of(path).is_loop
         return Header(2 if is_loop else max(2, len(long_sides(reader.GetSize()))))
@@ -76,7 +79,7 @@ def _reader(path: Path, kind: str) -> Iterator[sitk.ImageFileReader]:
     """With its header read, and found to be within the limits."""
     reader = sitk.ImageFileReader()
     reader.SetImageIO(_IMAGE_IO.get(kind, ""))
-    try:
+    with _explaining(path, kind):
         if kind == "NRRD":
             limits.HEADER_BYTES.check(len(nrrd_header(path)), path)
         if kind == "MetaImage":
@@ -88,6 +91,12 @@ def _reader(path: Path, kind: str) -> Iterator[sitk.ImageFileReader]:
         limits.check_size(reader.GetSize()[::-1], path, reader.GetNumberOfComponents())
         _check_geometry(reader)
         yield reader
+
+
+@contextmanager
+def _explaining(path: Path, kind: str) -> Iterator[None]:
+    try:
+        yield
     except (RuntimeError, EOFError, gzip.BadGzipFile, IsalError) as error:  # type: ignore[misc]
         cause = re.sub(r"^.*\(0x\w+\): ", "", str(error).strip().splitlines()[-1])
         if "orthonormal" in cause:
