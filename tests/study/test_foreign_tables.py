@@ -17,10 +17,28 @@ def test_numbers_that_are_no_predictors_are_named():
     assert "name: GLCM_Contrast. " in remarks(table, covariates="Age")
 
 
-def test_a_division_that_is_not_kept_is_pointed_out():
+@pytest.mark.parametrize(
+    "parts", [("train", "val", "Test"), ("train", "train", "validation"), (None, None, "test")]
+)
+def test_rows_set_aside_never_reach_the_model(parts):
+    table = feature_table(45).assign(part=parts * 15)
+    held = table.index % 3 == 2
+    study = train(table, "diagnosis", jobs=1)
+    assert study.predictions["id"].tolist() == table["id"][held].tolist()
+    changed = table.copy()
+    changed.loc[held, feature_names(12)] *= -3
+    other = train(changed, "diagnosis", jobs=1)
+    assert other.model.predict(table)["probability"].equals(
+        study.model.predict(table)["probability"]
+    )
+
+
+def test_a_division_can_be_set_aside_and_two_need_a_choice():
     table = with_parts(feature_table(30))
-    assert "--folds 'part'" in remarks(table)
-    assert not remarks(table, folds="part")
+    assert "--folds none" in remarks(table)
+    assert len(train(table, "diagnosis", folds="none", jobs=1).predictions) == 30
+    with pytest.raises(SonomicsError, match="part, second"):
+        train(table.assign(second=table["part"]), "diagnosis")
 
 
 def test_a_status_and_a_unit_of_ones_own_are_ordinary_columns(tmp_path):

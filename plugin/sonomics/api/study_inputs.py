@@ -11,14 +11,14 @@ import pandas as pd
 from sonomics.api.external import external_design, join_test
 from sonomics.api.readings import perturbed_readings, readers_readings
 from sonomics.api.table_source import TableSource, check_before_extracting, feature_table, is_table
-from sonomics.api.unused_columns import unused_numbers, unused_splits
+from sonomics.api.unused_columns import unused_numbers
 from sonomics.cohort import CohortOptions
 from sonomics.cohort.progress import Progress
 from sonomics.errors import SettingsError, StudyError
 from sonomics.features import parse_column
 from sonomics.settings import Settings, load_settings
 from sonomics.study.dataset import Dataset, assemble, require_column
-from sonomics.study.design import Design, by_column, plan_splits
+from sonomics.study.design import NO_FOLDS, USE_ALL_ROWS, Design, as_divided, by_column, plan_splits
 from sonomics.study.forms import Matrix
 from sonomics.study.outcome import Values, named_values, spelling
 from sonomics.study.predictors import cells_of, require_features
@@ -52,6 +52,7 @@ def gather(
     progress: Progress,
 ) -> Inputs:
     """Whatever can be refused before the images are measured is."""
+    uses_all_rows, folds = folds == NO_FOLDS, None if folds == NO_FOLDS else folds
     if (test is not None) + (folds is not None) + leave_one_site_out > 1:
         raise SettingsError("Give only one of --test, --folds and --leave-one-site-out.")
     if site is None and (leave_one_site_out or recipe.uses("combat")):
@@ -120,9 +121,11 @@ def gather(
         design = by_column(data, require_column(folds, rows, "--folds"), "own folds")
     elif site is not None and leave_one_site_out:
         design = by_column(data, require_column(site, rows, "--site"), "leave-one-site-out")
+    elif not uses_all_rows and (divided := as_divided(data)):
+        design = divided
+        remarks.append(f"The rows marked {design.names[0]!r} are held out. {USE_ALL_ROWS}")
     else:
         design = Design(splits=plan_splits(data, seed=seed))
-        remarks += unused_splits(data.table)
     for remark in remarks:
         progress(remark, 0, 0)
     if recipe.uses("combat"):

@@ -151,6 +151,7 @@ def train(
     the `covariates`. The threshold is set for `sensitivity`, if that is given.
     In place of repeated cross-validation, give a `test` cohort, a column of your own `folds`, or
     `leave_one_site_out` with the column of the `site`, by which the recipe "combat" harmonises.
+    Without these, rows that a column marks as "test" are held out, unless `folds` is "none".
     `readers` are other readers' tables or cohorts, for the recipe "stable".
     The report compares with the columns `baselines`, and with `permutations` runs on shuffled
     outcomes. `images` is the folder of a table's images, if they are not near it.

@@ -70,7 +70,8 @@ def train(
         str | None,
         Option(
             metavar="COLUMN",
-            help="Your own folds: each value is held out in turn, other than 'train'.",
+            help="Your own folds: each value is held out in turn, other than 'train'. "
+            "By default, rows marked 'test' are held out; 'none' cross-validates on all rows.",
         ),
     ] = None,
     site: Annotated[

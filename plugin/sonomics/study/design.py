@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sonomics.cohort.cells import is_missing
 from sonomics.cohort.entries import some
+from sonomics.cohort.layout import is_split
 from sonomics.errors import StudyError
 from sonomics.study.dataset import Dataset
 from sonomics.study.folds import Codes, Split, grouped_splits
@@ -21,6 +22,8 @@ REPEATS = 5
 LARGE_COHORT_PATIENTS = 1000
 LARGE_COHORT_REPEATS = 3
 _NEVER_TESTED = {"train", "training"}
+NO_FOLDS = "none"
+USE_ALL_ROWS = f"To cross-validate on all the rows, add --folds {NO_FOLDS}."
 
 Kind = Literal["cross-validation", "test cohort", "leave-one-site-out", "own folds"]
 
@@ -40,6 +43,34 @@ def plan_splits(data: Dataset, *, seed: int) -> list[Split]:
     large = len(np.unique(data.groups)) > LARGE_COHORT_PATIENTS
     repeats = LARGE_COHORT_REPEATS if large else REPEATS
     return grouped_splits(data.y, data.groups, folds=FOLDS, repeats=repeats, seed=seed)
+
+
+def as_divided(data: Dataset) -> Design | None:
+    """The test that the cohort's own column of train, val and test sets aside, if it has one.
+
+    Validation rows are trained on, unless there are no test rows.
+    """
+    divisions = {}
+    for column in map(str, data.table.select_dtypes(exclude="number")):
+        cells = [spelling(cell) for cell in cells_of(data.table, column)]
+        values = set(cells)
+        if len(values) > 1 and all(is_split(value) or not value for value in values):
+            held = [v for v in values if v.startswith("test")] or [
+                v for v in values if v.startswith("val")
+            ]
+            if held:
+                divisions[column] = {min(held): np.isin(cells, held)}
+    if not divisions:
+        return None
+    if len(divisions) > 1:
+        raise StudyError(
+            f"The columns {some(list(divisions))} each set rows aside for a test. Choose one with "
+            f"--folds. {USE_ALL_ROWS}"
+        )
+    try:
+        return holding_out(data, divisions.popitem()[1], "own folds")
+    except StudyError as error:
+        raise StudyError(f"{error} {USE_ALL_ROWS}") from None
 
 
 def by_column(data: Dataset, column: str, kind: Kind) -> Design:
