@@ -126,6 +126,12 @@ def test_an_output_never_replaces_its_manifest(tmp_path):
         extract(manifest, output=manifest)
 
 
+def test_an_output_never_replaces_the_settings(tmp_path):
+    settings = save_text(tmp_path / "s.json", '{"features": ["firstorder"]}')
+    with pytest.raises(sonomics.CohortError, match="is an input"):
+        sonomics.extract_cohort(tmp_path, settings=settings, output=settings)
+
+
 def test_an_output_never_replaces_an_outline(tmp_path):
     save(tmp_path / "a.png", RAMP)
     outline = save_text(tmp_path / "a.json", '{"shapes": []}')

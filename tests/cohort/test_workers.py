@@ -155,6 +155,16 @@ def test_a_large_picture_in_a_small_file_is_left_to_a_worker(tmp_path, monkeypat
     assert "empty" in sonomics.extract_cohort(tmp_path, jobs=1, progress=False)["cause"][0]
 
 
+def test_the_command_lines_workers_give_the_table_of_pythons(tmp_path, monkeypatch):
+    scans = save_pairs(tmp_path / "scans", *"abcde")
+    save_text(tmp_path / "s.yaml", "extends: ultrasound")
+    monkeypatch.chdir(tmp_path)
+    with start("-j", "2") as run:
+        assert "5 of 5" in run.communicate()[1]
+    serial = sonomics.extract_cohort(scans, settings="s.yaml", jobs=1, progress=False)
+    pd.testing.assert_frame_equal(read_table("t.csv"), serial, check_exact=True)
+
+
 def test_workers_need_no_main_guard_and_give_the_same_table(tmp_path):
     scans = save_pairs(tmp_path / "scans", *"abcdefghij")
     script = save_text(

@@ -93,6 +93,8 @@ def extract_cohort(
         scheduler=scheduler,
     )
     path = None if output is None else Path(output)
+    if path and isinstance(settings, str | PathLike):
+        refuse_replacing(path, [settings])
     with Pool(jobs) as pool:
         table = tabulate_cohort(Path(cohort), settings, options, path, progress, pool)
     return to_frame(table.columns, table.record)

@@ -101,13 +101,16 @@ def extract(
         raise BadParameter("in a cohort, region and frame are columns of the manifest.")
     to_terminal = output is None and format_ is None and sys.stdout.isatty()
 
-    with Pool(jobs) as pool:
-        if mask is None and scheduler is None and not validate and pool.size > 1:
+    with Pool(jobs, owns_process=True) as pool:
+        if mask is None and scheduler is None and not (validate or pool.forks) and pool.size > 1:
             pool.start(1)  # it loads on another core while this process does
         from sonomics.api.extract import tabulate_cohort, tabulate_image
         from sonomics.cohort.entries import is_image_or_outline
         from sonomics.cohort.style import Style
+        from sonomics.cohort.writers import refuse_replacing
 
+        if output is not None:
+            refuse_replacing(output, [settings, param])
         chosen = flags.chosen_settings(settings, param, setting or [], label)
         style = Style(format=format_, skip_nans=skip_nans, paths=format_path)
         if validate:

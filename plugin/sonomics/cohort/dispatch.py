@@ -12,6 +12,7 @@ from sonomics.cohort.journal import Journal
 from sonomics.cohort.measuring import Result, Task, shared
 from sonomics.cohort.pool import Finished, Pool
 from sonomics.cohort.progress import Progress
+from sonomics.compiled.blas import one_blas_thread
 from sonomics.errors import InputError
 from sonomics.extraction import Extractor
 from sonomics.settings import Settings
@@ -30,8 +31,9 @@ class Dispatcher:
 
     def expect(self, count: int) -> None:
         """Start the workers that so many tasks are sure to need."""
-        if count > _SHORT_RUN and self.scheduler is None:
-            self.pool.start(count)
+        if (self.pool.forks or count > _SHORT_RUN) and self.scheduler is None:
+            with one_blas_thread:  # which forked workers keep
+                self.pool.start(count)
 
     def results(self, tasks: Sequence[Task], settings: Settings) -> list[list[Result]]:
         if why_not := self.journal.open(engine_key(settings)):
@@ -71,7 +73,8 @@ class Dispatcher:
         # One of these tasks may be what ended the last run, and others' code may do anything.
         # Resampling can make a small picture large.
         is_proven = not (self.journal.is_resumed or added_code(settings) or settings.resample)
-        if len(tasks) > _SHORT_RUN or not (is_proven and all(map(_is_harmless, tasks))):
+        would_wait = not self.pool.forks and len(tasks) <= _SHORT_RUN
+        if not (would_wait and is_proven and all(map(_is_harmless, tasks))):
             return self.pool.run(tasks, settings)
         return self.pool.run(
             tasks, settings, here=partial(keyed_measure, Extractor(settings, threads=1))

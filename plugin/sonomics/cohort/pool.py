@@ -1,12 +1,13 @@
 """Tasks spread over this machine's cores: a thread for each, which feeds one `Worker`."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from queue import Empty, SimpleQueue
-from threading import Event, Lock
+from threading import Event, Lock, active_count
 from typing import TYPE_CHECKING, Self
 
 from sonomics.cohort.worker import Outcome, Worker, WorkerDiedError
@@ -26,10 +27,15 @@ _WAKE_SECONDS = 0.2  # on Windows, a wait without end would not hear Ctrl-C
 
 
 class Pool:
-    """Owns the workers that it starts, and ends them all on leaving."""
+    """Owns the workers that it starts, and ends them all on leaving.
 
-    def __init__(self, jobs: int | None = None) -> None:
+    Only a caller that owns the whole process can tell that it is safe to fork.
+    """
+
+    def __init__(self, jobs: int | None = None, *, owns_process: bool = False) -> None:
         self._jobs = jobs
+        self.forks = owns_process and sys.platform == "linux" and active_count() == 1
+        """Whether `start` copies this process, and so takes next to no time."""
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
         self._lock = Lock()
@@ -52,7 +58,7 @@ class Pool:
     def start(self, count: int) -> None:
         """Have this many workers loading, while the caller gets on with other things."""
         while len(self._idle) < min(count, self.size):
-            self._idle.insert(0, Worker())
+            self._idle.insert(0, Worker(forked=self.forks))
 
     def close_idle(self) -> None:
         with self._lock:

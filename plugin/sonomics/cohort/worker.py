@@ -1,7 +1,7 @@
 """A process that measures one case at a time, so that its death is that case's alone.
 
-It is a fresh interpreter which never imports the user's script, and it ends when its input
-closes, however its parent went. This module is light, so that workers can start early.
+It never runs the user's script, and it ends when its input closes, however its parent went. This
+module is light, so that workers can start early.
 """
 
 import os
@@ -9,7 +9,10 @@ import pickle
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from sonomics.cohort.serving import serve
 
 if TYPE_CHECKING:
     from sonomics.cohort.measuring import Result, Task
@@ -20,7 +23,6 @@ Outcome = tuple[bytes | None, list["Result"]]
 
 _ONE_THREAD = dict.fromkeys(
     (
-        "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS",
         "MKL_NUM_THREADS",
         "NUMBA_NUM_THREADS",
         "OMP_NUM_THREADS",
@@ -36,8 +38,20 @@ class WorkerDiedError(Exception):
     """The process ended before it answered."""
 
 
+def _serve_in_the_copy() -> None:
+    """Runs between fork and exec, and never returns. Of the parent's files it keeps none."""
+    try:
+        os.closerange(3, 1 + max(int(each.name) for each in Path("/proc/self/fd").iterdir()))
+        os.environ.update(_ONE_THREAD)
+        serve()
+    finally:
+        os._exit(1)
+
+
 class Worker:
-    def __init__(self) -> None:
+    """A fresh interpreter; or, if `forked`, a copy of this process, which has nothing to import."""
+
+    def __init__(self, *, forked: bool = False) -> None:
         self._settings: Settings | None = None
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "sonomics.cohort.serving"],
@@ -47,6 +61,7 @@ class Worker:
             # Ctrl-C is for the parent alone.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            preexec_fn=_serve_in_the_copy if forked else None,
         )
 
     def prepare(self, settings: "Settings") -> None:
