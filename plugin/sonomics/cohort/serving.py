@@ -7,10 +7,6 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, BinaryIO
 
-_KEPT_BYTES = 2**25 - 2**16
-"""Once a block this large has been freed, glibc keeps smaller ones for the next case. Otherwise it
-hands them back, and each case pays for fresh pages."""
-
 
 def serve() -> None:
     # Private copies of the pipes, so that a library which prints or reads cannot disturb them.
@@ -20,7 +16,6 @@ def serve() -> None:
     os.dup2(nothing, 1)
 
     gc.disable()  # imports make much to look through, and nothing to collect
-    import numpy as np
     import SimpleITK as sitk
 
     from sonomics.cohort.fingerprints import keyed_measure
@@ -30,7 +25,6 @@ def serve() -> None:
     gc.freeze()
     gc.enable()
     sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
-    np.empty(_KEPT_BYTES, np.uint8)
 
     asked: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=(questions, asked), daemon=True).start()

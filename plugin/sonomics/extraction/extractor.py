@@ -9,7 +9,7 @@ from sonomics.errors import InputError, SettingsError
 from sonomics.extraction.measuring import Measurement, measure
 from sonomics.extraction.plan import Branch, columns_of, plan
 from sonomics.extraction.threads import thread_count
-from sonomics.extraction.warming import warm_up
+from sonomics.extraction.warming import keep_freed_memory, warm_up
 from sonomics.features import Family
 from sonomics.features.catalogue import checked_families
 from sonomics.settings import Settings, SettingsSource, default_preset, load_settings
@@ -34,6 +34,7 @@ class Extractor:
         families: Iterable[Family] = (),
         threads: int | None = None,
     ) -> None:
+        keep_freed_memory()
         self.families = checked_families(families)
         self.threads = thread_count(threads)
         self.settings = None if settings is None else load_settings(settings)

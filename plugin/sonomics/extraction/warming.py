@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 
@@ -18,6 +19,13 @@ from sonomics.settings import Mask, Settings
 def needs_compiling() -> bool:
     """Whether this is the first run after installing, which takes a while longer."""
     return not is_cached(statistics)
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Once a block of this size has been freed, glibc keeps smaller ones for reuse. Otherwise it
+    hands them back, and each filtered image and each case pays for fresh pages."""
+    np.empty(2**25 - 2**16, np.uint8)
 
 
 def warm_up(settings: Settings, ndim: int, families: Sequence[Family]) -> None:

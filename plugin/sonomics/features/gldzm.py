@@ -28,10 +28,11 @@ def _compute(sample: Sample, request: Request) -> Values:
 def _depths(footprint: Footprint, first_axis: int, in_plane: bool) -> NDArray[np.uint32]:
     """Of the region's pixels in the outline, whose holes from resegmentation are no border."""
     outline, region = footprint.outline, footprint.region
-    measured = np.zeros_like(outline.inside)
-    measured[relative(region.box, outline.box)] = region.inside
-    lattice = Lattice(np.moveaxis(outline.inside, first_axis, 0))
-    return depths(lattice, in_plane=in_plane)[np.moveaxis(measured, first_axis, 0)]
+    axes = [first_axis, *(axis for axis in range(region.inside.ndim) if axis != first_axis)]
+    found = depths(Lattice(outline.inside.transpose(axes)), in_plane=in_plane)
+    box = relative(region.box, outline.box)
+    with_border = tuple(slice(box[axis].start, box[axis].stop + 2) for axis in axes)
+    return found[with_border].take(footprint.lattice(1, first_axis).positions)
 
 
 GLDZM = Family(
@@ -40,6 +41,7 @@ GLDZM = Family(
     "that lead from the zone out of the outline.",
     source="Thibault et al., 2014; IBSI",
     compute=_compute,
+    lane="zones",
     variants=UNDIRECTED_VARIANTS | SCALES,
     features=declare(
         {

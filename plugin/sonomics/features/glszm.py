@@ -47,6 +47,7 @@ GLSZM = Family(
     "M(i,j) counts the zones of level i and j pixels. Pixels that touch by a corner are connected.",
     source="Thibault et al., 2009; PyRadiomics; IBSI",
     compute=_compute,
+    lane="zones",
     variants=UNDIRECTED_VARIANTS | SCALES,
     features=declare(
         {

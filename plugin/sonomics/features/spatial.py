@@ -21,12 +21,14 @@ def _compute(sample: Sample, request: Request) -> list[float]:
     outline, region = sample.footprint.outline, sample.footprint.region
     spacing = sample.image.grid.spacing
     if sample.ndim == 3:
-        size = body_of(sample.footprint, spacing).closed_mesh.volume
+        body = body_of(sample.footprint, spacing)
+        size, centre = body.closed_mesh.volume, body.centre + corner_of(outline.box)
     else:
         size = SHAPE2D.compute(sample, request)[Outline.AREA]
+        centre = _centre(outline, outline.inside)
 
     weighted = _centre(region, sample.image.over(region.box)) * spacing
-    shift = dist(weighted, _centre(outline, outline.inside) * spacing)
+    shift = dist(weighted, centre * spacing)
     found = [size * sample.values.sum() / sample.values.size, shift]
     flat = sample.histogram.values[0] == sample.histogram.values[-1]
     if flat or request.features.isdisjoint(("MoransI", "GearysC")):

@@ -8,10 +8,10 @@ from sonomics.texture.lattice import Lattice, Positions
 
 
 def depths(lattice: Lattice, *, in_plane: bool) -> NDArray[np.uint32]:
-    """For each pixel of the lattice's box, its city-block distance from the outside."""
+    """For each pixel of the lattice's box and border, its city-block distance from the outside."""
     flat = np.zeros(lattice.size, dtype=np.uint32)
     _two_sweeps(flat, lattice.positions, lattice.strides[1 if in_plane else 0 :])
-    return flat.reshape(lattice.shape)[(slice(1, -1),) * len(lattice.shape)]
+    return flat.reshape(lattice.shape)
 
 
 @kernel

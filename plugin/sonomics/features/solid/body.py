@@ -44,6 +44,11 @@ class Body:
         self.voxels = float(self._survey.moments[3, 3])
         self.voxel_volume = self.voxels * self._voxel
 
+    @property
+    def centre(self) -> NDArray[np.float64]:
+        """In voxels, from the corner of its box."""
+        return self._survey.moments[:3, 3] / self.voxels - 1
+
     @cached_property
     def closed_mesh(self) -> Mesh:
         return self.mesh(closed=True)
