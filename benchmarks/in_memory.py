@@ -12,8 +12,8 @@ import numpy as np
 from agreement import compare_values
 from machine import CORES, launch
 
-ROUNDS = 5
-SECONDS_PER_TURN = 0.1
+ROUNDS = 40
+SECONDS_PER_TURN = 0.05
 SECONDS_PER_PEER = 2.5
 """A peer that does not compile is not called again once it has taken this long."""
 _LOADING_SECONDS = 2

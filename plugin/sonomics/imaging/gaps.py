@@ -52,21 +52,20 @@ def _nearest(gaps: NDArray[np.uint8]) -> NDArray[np.int64]:
     """The flat index of the nearest pixel that counts, by city-block distance."""
     nearest = np.arange(gaps.size, dtype=np.int64).reshape(gaps.shape)
     distance = np.multiply(gaps != 0, sum(gaps.shape), dtype=np.int32, order="C")
-    for axis, length in enumerate(gaps.shape):
-        lines = prod(gaps.shape[:axis]), length, -1
-        _sweep(distance.reshape(lines), nearest.reshape(lines))
+    for axis in range(gaps.ndim):
+        lines = prod(gaps.shape[:axis]), -1
+        _sweep(distance.reshape(lines), nearest.reshape(lines), prod(gaps.shape[axis + 1 :]))
     return nearest
 
 
 @kernel
-def _sweep(distance: NDArray[np.int32], nearest: NDArray[np.int64]) -> None:
-    """Forwards and back along the middle axis, a pixel takes its neighbour's if that is nearer."""
-    outer, length, inner = distance.shape
-    for a in range(outer):
-        for step in (1, -1):
-            for k in range(1, length):
-                at = k if step == 1 else length - 1 - k
-                for b in range(inner):
-                    if distance[a, at - step, b] + 1 < distance[a, at, b]:
-                        distance[a, at, b] = distance[a, at - step, b] + 1
-                        nearest[a, at, b] = nearest[a, at - step, b]
+def _sweep(distance: NDArray[np.int32], nearest: NDArray[np.int64], stride: int) -> None:
+    """Forwards and back along each line, a gap takes its neighbour's pixel if that is nearer."""
+    length = distance.shape[1]
+    for line in range(len(distance)):
+        for start, step in ((stride, 1), (length - 1 - stride, -1)):
+            for k in range(length - stride):
+                at, last = np.uint64(start + step * k), np.uint64(start + step * (k - stride))
+                if distance[line, at] > 1 and distance[line, last] + 1 < distance[line, at]:
+                    distance[line, at] = distance[line, last] + 1
+                    nearest[line, at] = nearest[line, last]
