@@ -1,4 +1,4 @@
-"""CPU time of each paper's preset per lesion of BrEaST, without reading the files.
+"""CPU time of each paper's preset, and of `ultrasound`, per lesion of BrEaST, without reading the files.
 
 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python benchmarks/paper_presets.py BREAST_FOLDER
 """
@@ -10,7 +10,15 @@ from time import process_time
 
 import sonomics
 
-PRESETS = ("nugroho2016", "haji2019", "gayana2015", "peng2017", "ardakani2018", "mazda")
+PRESETS = (
+    "nugroho2016",
+    "haji2019",
+    "gayana2015",
+    "peng2017",
+    "ardakani2018",
+    "mazda",
+    "ultrasound",
+)
 
 
 def main(folder: Path) -> None:
