@@ -1,4 +1,4 @@
-"""CPU time of each paper's preset, and of `ultrasound`, per lesion of BrEaST, without reading the files.
+"""CPU time of the papers' presets and `ultrasound` per lesion of BrEaST, without reading files.
 
 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python benchmarks/paper_presets.py BREAST_FOLDER
 """

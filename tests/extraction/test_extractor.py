@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 from importlib import import_module
@@ -22,6 +23,31 @@ def measure(image, mask, settings=None):
     extractor = Extractor(settings)
     case = extractor.read(image, mask)
     return extractor.measure(case.scan, case.regions[0])
+
+
+@pytest.mark.parametrize("ndim", [2, 3])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "ultrasound",
+        "ardakani2018",
+        {"extends": "ct", "images": ["original", "wavelet", "atrous", {"log": {"sigma": 1}}]},
+        {"features": ["firstorder", "firstorder-ring2px"], "images": ["lbp2d", "lbp3d"]},
+    ],
+)
+def test_a_case_is_freed_at_once(settings, ndim):
+    """Whatever waits for the garbage collector holds its scan, and a cohort piles those up."""
+    image = np.random.default_rng(0).integers(0, 256, (20,) * ndim).astype(np.uint8)
+    mask = np.pad(np.ones((8,) * ndim, np.uint8), 6)
+    extractor = Extractor(settings)
+    extractor.extract(image, mask, spacing=1.5)
+    gc.collect()
+    gc.disable()
+    try:
+        extractor.extract(image, mask, spacing=1.5)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
 
 
 def test_values_worked_out_by_hand():

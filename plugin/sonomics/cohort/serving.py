@@ -7,6 +7,8 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, BinaryIO
 
+_USUAL_THRESHOLD = 700
+
 
 def serve() -> None:
     # Private copies of the pipes, so that a library which prints or reads cannot disturb them.
@@ -23,6 +25,7 @@ def serve() -> None:
     from sonomics.settings import Settings
 
     gc.freeze()
+    gc.set_threshold(_USUAL_THRESHOLD)  # a forked worker would have the command line's
     gc.enable()
     sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
 

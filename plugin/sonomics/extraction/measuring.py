@@ -38,12 +38,13 @@ class Measurement:
 
 @dataclass(slots=True)
 class _Job:
-    """The tasks of one image, and what became of each."""
+    """The tasks of one image, and what became of each. Text says why something is undefined: an
+    exception would keep the whole scan in memory, through its traceback."""
 
     name: str
     branch: Branch
-    sample: Sample | UndefinedError
-    outcomes: dict[Task, list[float] | UndefinedError] = field(default_factory=dict)
+    sample: Sample | str
+    outcomes: dict[Task, list[float] | str] = field(default_factory=dict)
 
     @property
     def tasks(self) -> tuple[Task, ...]:
@@ -52,11 +53,10 @@ class _Job:
     def run(self, tasks: Sequence[Task]) -> None:
         for task in sorted(tasks, key=lambda each: not each.family.leads):
             try:
-                if isinstance(self.sample, UndefinedError):
-                    raise self.sample
-                self.outcomes[task] = task.run(self.sample)
+                sample = self.sample
+                self.outcomes[task] = sample if isinstance(sample, str) else task.run(sample)
             except UndefinedError as reason:
-                self.outcomes[task] = reason
+                self.outcomes[task] = str(reason)
 
 
 def measure(
@@ -99,7 +99,7 @@ def _jobs(
             for image in filtered(prepared.image, branch.chain, footprint.region):
                 yield _Job(waiting.pop(0), branch, Sample(image, footprint, branch.settings))
         except UndefinedError as reason:
-            yield from (_Job(name, branch, reason) for name in waiting)
+            yield from (_Job(name, branch, str(reason)) for name in waiting)
 
 
 def _run(jobs: Iterable[_Job]) -> Iterator[_Job]:
@@ -139,15 +139,15 @@ class _Row:
 
     def add(self, job: _Job) -> None:
         for task in job.tasks:
-            if not isinstance(outcome := job.outcomes[task], UndefinedError):
+            if not isinstance(outcome := job.outcomes[task], str):
                 self.values.update(zip(task.columns, outcome, strict=True))
                 if not isfinite(sum(outcome)):
                     missing = [name for name in task.columns if not isfinite(self.values[name])]
                     self._leave_out(missing, task.family.undefined)
             elif self.settings.as_pyradiomics:  # which gives no such columns
-                self.notes.append(str(outcome))
+                self.notes.append(outcome)
             else:
-                self._leave_out(task.columns, str(outcome))
+                self._leave_out(task.columns, outcome)
         width = job.branch.settings.bins.width
         if width and isinstance(job.sample, Sample) and (lost := job.sample.lost_range()):
             problem = f"range {lost:.3g} with width {width:g} gives 1 grey level"

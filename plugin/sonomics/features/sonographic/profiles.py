@@ -28,7 +28,7 @@ class Profiles:
     def __init__(self, patch: Patch) -> None:
         from scipy.ndimage import map_coordinates
 
-        self._patch = patch
+        self._neighbouring_slopes = patch.gradient[patch.neighbours]
         lesion = patch.lesion
         contour = lesion.smoothed(0.12)[::2]
         self.outward = np.exp(1j * np.angle(-1j * tangents(contour)))
@@ -55,7 +55,7 @@ class Profiles:
     def distinctness(self) -> Values:
         """log₂ of `slope` over that of neighbouring tissue. Edges that face the probe are
         stronger everywhere, so each is compared with slopes in its own direction."""
-        gradient = self._patch.gradient[self._patch.neighbours]
+        gradient = self._neighbouring_slopes
         across, down = (np.sum(part**2) / part.size for part in (gradient.real, gradient.imag))
         usual = np.sqrt(across * self.outward.real**2 + down * self.outward.imag**2)
         distinctness: Values = np.log2(self.slope / usual + 0.25)

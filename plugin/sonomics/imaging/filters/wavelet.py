@@ -56,18 +56,20 @@ class Wavelet(Filter):
 
     def _bands(self, image: View, box: Box) -> Iterator[Floats]:
         """One level's bands. Those that begin with the same letters share those passes."""
-
-        def split(pixels: Floats, axes: Sequence[int]) -> Iterator[Floats]:
-            axis, *rest = axes
-            for taps in wavelet_taps(self.wavelet, single=single).values():
-                band = _convolve(pixels, taps, axis, box[axis], image.grid.shape[axis])
-                yield from split(band, rest) if rest else [band]
-
         axes = self._axes(len(box))
         reach = wavelet_taps(self.wavelet, single=False)["L"].size // 2
         stored = padded(image, box, margin_along(axes, reach, box), "periodic")
         single = stored.dtype.kind == "f" and stored.itemsize <= 4
-        return split(as_floats(stored, np.float32 if single else np.float64), axes)
+        pixels = as_floats(stored, np.float32 if single else np.float64)
+        return self._split(pixels, axes, box, image.grid.shape)
+
+    def _split(
+        self, pixels: Floats, axes: Sequence[int], box: Box, shape: tuple[int, ...]
+    ) -> Iterator[Floats]:
+        axis, *rest = axes
+        for taps in wavelet_taps(self.wavelet, single=pixels.dtype == np.float32).values():
+            band = _convolve(pixels, taps, axis, box[axis], shape[axis])
+            yield from self._split(band, rest, box, shape) if rest else [band]
 
 
 def _convolve(pixels: Floats, taps: Floats, axis: int, side: slice, period: int) -> Floats:
