@@ -5,7 +5,7 @@ from functools import cache
 from threading import Lock
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 
 class _OneThread:
@@ -21,19 +21,24 @@ class _OneThread:
             if not self._users:
                 libraries = _libraries().lib_controllers
                 self._before = [(each, n) for each in libraries if (n := each.num_threads) != 1]
-                for library, _ in self._before:
-                    library.set_num_threads(1)
+                _set_threads([(library, 1) for library, _ in self._before])
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                for library, threads in self._before:
-                    library.set_num_threads(threads)
+                _set_threads(self._before)
 
 
 one_blas_thread = _OneThread()
+
+
+def _set_threads(wanted: list[tuple[Any, int]]) -> None:
+    for library, threads in wanted:
+        library.set_num_threads(threads)
+    if wanted:  # or else threadpoolctl would ignore every other thread from now on
+        OpenBLASController.clear_controlling_thread()
 
 
 @cache
