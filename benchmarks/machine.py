@@ -44,6 +44,8 @@ def launch(command, cores, variables=(), **options):
     environment = os.environ | dict.fromkeys(_THREAD_LIMITS, str(len(cores)))
     # Otherwise its import compiles or loads every kernel that it has.
     environment |= {"PICTOLOGICS_DISABLE_WARMUP": "1", **dict(variables)}
+    # An installed package has its byte code, so an editable one must keep its own.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     os.sched_setaffinity(0, cores)
     try:
         return psutil.Popen(list(map(str, command)), env=environment, text=True, **options)
@@ -52,9 +54,11 @@ def launch(command, cores, variables=(), **options):
 
 
 def hardware():
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    processor = Path("/proc/cpuinfo").read_text()
+    model = re.search(r"model name\s*: (.*)", processor)
+    vectors = "AVX-512" if "avx512f" in processor else "AVX2" if "avx2" in processor else "no AVX2"
     return (
-        f"{model[1] if model else platform.machine()}, {len(CORES)} logical cores, "
+        f"{model[1] if model else platform.machine()} ({vectors}), {len(CORES)} logical cores, "
         f"{psutil.virtual_memory().total / 2**30:.0f} GB, {platform.system()}, "
         f"Python {platform.python_version()}"
     )
